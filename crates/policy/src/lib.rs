@@ -6,6 +6,6 @@ mod rule;
 mod verdict;
 
 pub use call::{Call, InvalidCall, Mode, Parent, ToolKind};
-pub use printable::printable;
+pub use printable::{is_hidden, printable};
 pub use rule::{Category, Decision, Rule};
 pub use verdict::{Act, Filtered, Part, Source, Verdict};

@@ -14,7 +14,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-fn is_hidden(character: char) -> bool {
+/// Whether a terminal would act on `character`, or show nothing for it.
+pub fn is_hidden(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
         || matches!(character, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
