@@ -6,6 +6,7 @@ mod id;
 mod layer;
 mod line;
 mod mask;
+mod reader;
 mod record;
 mod redact;
 
@@ -23,7 +24,8 @@ use crate::files::Files;
 pub use crate::id::new_id;
 pub use crate::line::to_json;
 pub use crate::mask::masked;
-pub use crate::record::{Decided, Ended, Event, How, LoggedPart, LoggedRule, VERSION};
+pub use crate::reader::{Block, Reader, lines};
+pub use crate::record::{Decided, Ended, Event, How, LoggedPart, LoggedRule, Record, VERSION};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -10,6 +10,33 @@ use serde_json::{Map, Value};
 /// Rises when a field is removed or changes its meaning, but not when one is added.
 pub const VERSION: u32 = 1;
 
+/// One line of the log.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "nearly every record is a decision, and none is kept for long")]
+pub enum Record<'a> {
+    Decided(Decided<'a>),
+    Ended(Ended<'a>),
+    Event(Event),
+}
+
+impl<'a> Record<'a> {
+    /// None for a damaged line, or one of a later version.
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let line = str::from_utf8(line).ok()?;
+        // Trying the commonest kind first spares a pass to find the kind.
+        let (version, record) = match serde_json::from_str::<Decided>(line) {
+            Ok(decided) if decided.event == "decision" => (decided.v, Self::Decided(decided)),
+            _ => match serde_json::from_str::<Event>(line).ok()? {
+                event if event.event == "decision" => return None,
+                event if event.event == "ending" => (event.v, Self::Ended(serde_json::from_str(line).ok()?)),
+                event => (event.v, Self::Event(event)),
+            },
+        };
+        (version == VERSION).then_some(record)
+    }
+}
+
 /// A call and its verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decided<'a> {

@@ -20,7 +20,7 @@ const SECRETS: &[&str] = &[
     "git clone https://«0123456789abcdef0123»@host.test/repo",
     "psql postgres://me:«a/b»@db.test/app",
     "redis-cli -u redis://:«pw»@db.test:6379",
-    "https://x.test/?access_token=«abc»&page=2&sig=«xyz»",
+    "https://x.test/?access_token=«abc»&page=2&sig=«xyz»&key=«k»",
     "curl https://hooks.slack.com/services/«T0/B0/xyz»",
     "tool --password «hunter2» --token=«abc» --api-key \\\n '«k»'",
     "mysql -uroot -p«hunter2» app",
@@ -58,6 +58,8 @@ const PLAIN: &[&str] = &[
     "git commit -m 'auth: fix the password form'",
     "run --max-tokens 100 --token-file t --password-stdin",
     "grep -rn 'token=' src | sort -u",
+    "git show origin/token-usage:src/hf_transformers_utils.py",
+    "python -c 'print(sorted(rows, key=len))'",
     "cargo test auth::token::refresh",
     "echo $((1 << 2))\necho '<<x'\ncat <<< word\nls",
 ];

@@ -93,7 +93,8 @@ impl<'a> Hidden<'a> {
 
     /// `other` without the values that are hidden in this text.
     pub fn scrub(&self, other: String) -> String {
-        let repeated = self.ranges.iter().filter(|(range, _)| range.len() >= MIN_REPEATED).take(MAX_REPEATED);
+        let lengths = MIN_REPEATED..=other.len();
+        let repeated = self.ranges.iter().filter(|(range, _)| lengths.contains(&range.len())).take(MAX_REPEATED);
         repeated.fold(other, |other, (range, kind)| other.replace(&self.text[range.clone()], kind.mark()))
     }
 }

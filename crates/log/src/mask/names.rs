@@ -102,10 +102,10 @@ pub fn reads_secret(word: &str) -> bool {
 /// Whether `word` is a key of a well-known format.
 pub fn is_key(word: &str) -> bool {
     let is_random = |rest: &str| {
-        let has_long_run = rest.split(['-', '_', '.']).any(|run| run.len() >= 12);
+        let longest_run = rest.split(['-', '_', '.']).map(str::len).max().unwrap_or(0);
         let has = |class: fn(&u8) -> bool| rest.as_bytes().iter().any(class);
         let is_mixed = has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase);
-        has_long_run || (is_mixed && rest.len() >= MIN_KEY && has(u8::is_ascii_lowercase))
+        longest_run >= 20 || is_mixed && (longest_run >= 12 || rest.len() >= MIN_KEY && has(u8::is_ascii_lowercase))
     };
     let first = word.as_bytes().first();
     let mut prefixes = KEY_PREFIXES.iter().filter(|prefix| prefix.as_bytes().first() == first);

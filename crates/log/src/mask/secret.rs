@@ -156,7 +156,10 @@ impl Scan<'_> {
 
     /// `NAME=value`, in a command, a query or a connection string.
     fn assigned(&self, word: &Range<usize>) -> Option<Range<usize>> {
-        names::is_secret(&self.text[word.clone()]).then(|| self.to_end_of_string(word.start, word.end + 1))
+        let name = &self.text[word.clone()];
+        // Outside a query these are everyday names in code, as in `sorted(rows, key=len)`.
+        let is_everyday = matches!(name, "key" | "sig") && !self.text[..word.start].ends_with(['?', '&']);
+        (!is_everyday && names::is_secret(name)).then(|| self.to_end_of_string(word.start, word.end + 1))
     }
 
     /// The value at `start`, which may hold spaces if a quote opens before its name.
@@ -173,7 +176,7 @@ impl Scan<'_> {
     /// `Name: value`, in a header or in YAML.
     fn after_colon(&self, word: &Range<usize>) -> Option<Range<usize>> {
         let name = &self.text[word.clone()];
-        if !names::is_secret(name) {
+        if self.text[..word.start].ends_with('/') || !names::is_secret(name) {
             return None;
         }
         let mut start = skip_blanks(self.bytes, word.end + 1);
