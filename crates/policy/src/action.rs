@@ -1,0 +1,219 @@
+//! Lowers a call to the list of things that it does.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use assent_shell::{Access, Command, Effect, FileUse, Setting, Standing, Target, Unknown};
+
+use crate::call::canonical_tool;
+use crate::files::{Located, Locator, MAX_GLOB_ENTRIES, Node};
+use crate::pattern::Address;
+use crate::protection::ANY_FILE;
+use crate::{Act, Call, Category, ToolKind};
+
+pub(crate) struct Action {
+    pub deed: Deed,
+    /// An [`Standing::Option`] names another action by its index.
+    pub standing: Standing,
+    pub span: Option<Range<usize>>,
+}
+
+pub(crate) enum Deed {
+    /// Using the tool at all.
+    Tool,
+    Run(Command),
+    Compound(String),
+    Change {
+        reader: String,
+    },
+    Touch(Touch),
+    /// Touching a file that is known only at run time.
+    TouchUnknown(Use),
+    /// `None` if the URL does not parse.
+    Fetch(Option<Address>),
+    Unknown(Unknown),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Use {
+    Read,
+    Write,
+    Edit,
+    Remove,
+    Execute,
+}
+
+impl Use {
+    pub fn category(self) -> Option<Category> {
+        match self {
+            Self::Read => Some(Category::Read),
+            Self::Write | Self::Remove => Some(Category::Write),
+            Self::Edit => Some(Category::Edit),
+            Self::Execute => None,
+        }
+    }
+
+    pub fn changes(self) -> bool {
+        matches!(self, Self::Write | Self::Edit | Self::Remove)
+    }
+}
+
+/// One path, or the paths of one glob.
+pub(crate) struct Touch {
+    pub usage: Use,
+    /// A glob as it was written, since its matches may be files that must not be named.
+    pub glob: Option<String>,
+    /// Never empty.
+    pub spots: Vec<Spot>,
+}
+
+pub(crate) struct Spot {
+    pub path: Located,
+    /// Only a deny or an ask that names it counts: the catch-all is left to another spot of the same path.
+    pub by_name_only: bool,
+}
+
+impl Touch {
+    pub fn one(usage: Use, path: Located) -> Self {
+        Self { usage, glob: None, spots: vec![Spot { path, by_name_only: false }] }
+    }
+
+    /// Adds a path with all that it holds. If `as_contents`, a directory stands or falls with a file inside it.
+    fn add_whole(&mut self, path: Located, as_contents: bool) {
+        let join = |directory: &str| [directory.trim_end_matches('/'), "/", ANY_FILE].concat();
+        let may_hold_files = matches!(path.node, Node::Directory | Node::Missing);
+        let inside = may_hold_files.then(|| Located {
+            text: join(&path.text),
+            real: path.real.as_deref().map(join),
+            node: Node::Missing,
+        });
+        let as_contents = as_contents && path.node == Node::Directory;
+        self.spots.push(Spot { path, by_name_only: as_contents });
+        self.spots.extend(inside.map(|path| Spot { path, by_name_only: !as_contents }));
+    }
+}
+
+/// The first action is always [`Deed::Tool`].
+pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Action> {
+    let kind = call.kind();
+    let action =
+        |deed, is_own| Action { deed, standing: if is_own { Standing::Own } else { Standing::Covered }, span: None };
+    let mut actions = Vec::with_capacity(2 + call.paths.len());
+    actions.push(action(Deed::Tool, kind == ToolKind::Other));
+    if kind == ToolKind::Command {
+        let steps =
+            assent_shell::analyse(&call.command, Setting { cwd: locator.cwd, home: &locator.home.given, compounds });
+        actions.extend(steps.into_iter().map(|step| Action {
+            deed: lower_effect(step.effect, locator),
+            standing: match step.standing {
+                Standing::Option { step, option } => Standing::Option { step: step + 1, option },
+                other => other,
+            },
+            span: Some(step.span),
+        }));
+    }
+    // Paths and a URL that come with another kind of tool can only tighten.
+    let (usage, takes_paths) = match kind {
+        ToolKind::Read => (Use::Read, true),
+        ToolKind::Write => (Use::Write, true),
+        ToolKind::Edit => (Use::Edit, true),
+        ToolKind::Other if !call.read_only => (Use::Write, false),
+        ToolKind::Other | ToolKind::Command | ToolKind::Web => (Use::Read, false),
+    };
+    let here = (takes_paths && call.paths.is_empty()).then_some(".");
+    for path in call.paths.iter().map(String::as_str).chain(here) {
+        let mut touch = Touch { usage, glob: None, spots: Vec::with_capacity(1) };
+        match canonical_tool(&call.tool) {
+            "filesystem.grep" => touch.add_whole(locator.locate(path), false),
+            _ => touch.spots.push(Spot { path: locator.locate(path), by_name_only: false }),
+        }
+        actions.push(action(Deed::Touch(touch), takes_paths));
+    }
+    if !call.url.is_empty() {
+        let address = Address::parse(&call.url);
+        let file = address.as_ref().and_then(Address::file);
+        actions.push(action(Deed::Fetch(address), kind == ToolKind::Web));
+        actions.extend(file.map(|file| action(Deed::Touch(Touch::one(Use::Read, locator.locate(&file))), true)));
+    }
+    actions
+}
+
+fn lower_effect(effect: Effect, locator: &Locator) -> Deed {
+    match effect {
+        Effect::Run(command) => Deed::Run(command),
+        Effect::File(file) => lower_file(file, locator),
+        Effect::Change { reader } => Deed::Change { reader },
+        Effect::Compound(text) => Deed::Compound(text),
+        Effect::Unknown(unknown) => Deed::Unknown(unknown),
+    }
+}
+
+fn lower_file(file: FileUse, locator: &Locator) -> Deed {
+    let usage = match file.access {
+        Access::Read => Use::Read,
+        Access::Write => Use::Write,
+        Access::Remove => Use::Remove,
+        Access::Execute => Use::Execute,
+    };
+    let mut touch = Touch { usage, glob: None, spots: Vec::with_capacity(1) };
+    let mut add = |path: &str| match locator.locate(path) {
+        path if file.whole => touch.add_whole(path, true),
+        path => touch.spots.push(Spot { path, by_name_only: false }),
+    };
+    match file.target {
+        Target::Unknown => return Deed::TouchUnknown(usage),
+        Target::Path(path) => add(&path),
+        Target::Glob(glob) => {
+            let Some(paths) = locator.expand(&glob) else {
+                let why = format!("its globs cover more than {MAX_GLOB_ENTRIES} directory entries");
+                return Deed::Unknown(Unknown { why, firm: true });
+            };
+            // With no match, bash passes the glob on as it stands.
+            if paths.is_empty() {
+                add(&glob.replace('\\', ""))
+            } else {
+                paths.iter().for_each(|path| add(path))
+            }
+            touch.glob = Some(crate::path::normalise(&glob));
+        }
+    }
+    Deed::Touch(touch)
+}
+
+impl Action {
+    pub fn act(&self) -> Act {
+        match &self.deed {
+            Deed::Tool => Act::Tool,
+            Deed::Run(_) | Deed::Compound(_) | Deed::Change { .. } => Act::Run,
+            Deed::Touch(Touch { usage, .. }) | Deed::TouchUnknown(usage) => match usage {
+                Use::Read => Act::Read,
+                Use::Write | Use::Remove => Act::Write,
+                Use::Edit => Act::Edit,
+                Use::Execute => Act::Execute,
+            },
+            Deed::Fetch(_) => Act::Fetch,
+            Deed::Unknown(_) => Act::Unknown,
+        }
+    }
+
+    /// What a person would call the thing that is acted on.
+    pub fn subject<'a>(&'a self, call: &'a Call, locator: &Locator) -> Cow<'a, str> {
+        match &self.deed {
+            Deed::Tool => call.tool.as_str().into(),
+            Deed::Fetch(_) => call.url.as_str().into(),
+            Deed::Run(command) => command.written.text.as_str().into(),
+            Deed::Touch(touch) => {
+                let path = touch.glob.as_ref().unwrap_or(&touch.spots[0].path.text);
+                match (locator.workspace.relative(path), locator.home.relative(path)) {
+                    (Some(""), _) => ".".into(),
+                    (Some(relative), _) => relative.into(),
+                    (None, Some(relative)) => ["~/", relative].concat().into(),
+                    (None, None) => path.as_str().into(),
+                }
+            }
+            Deed::Compound(_) | Deed::Change { .. } | Deed::TouchUnknown(_) | Deed::Unknown(_) => {
+                self.span.clone().and_then(|span| call.command.get(span)).unwrap_or(&call.command).into()
+            }
+        }
+    }
+}

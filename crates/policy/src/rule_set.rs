@@ -1,0 +1,214 @@
+//! Rules of one category, in order of precedence, behind an index.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use crate::path::Anchor;
+use crate::pattern::{Dialect, Pattern, Subject};
+use crate::{Decision, Owner, Rule};
+
+/// Up to this many forms, trying each is faster than asking an index.
+const MAX_UNINDEXED: usize = 8;
+
+/// A rule with its compiled pattern.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub rule: Arc<Rule>,
+    pub pattern: Arc<Pattern>,
+    /// Saved from a prompt or by `permission add`, not declared in a config file.
+    pub is_remembered: bool,
+    pub owner: Option<Owner>,
+}
+
+impl Entry {
+    /// `pattern` is what the rule means, which a `settings.json` spells in its own way.
+    pub fn new(rule: Arc<Rule>, dialect: Dialect, pattern: &str) -> Result<Self, String> {
+        let pattern = Arc::new(Pattern::parse(dialect, pattern, rule.decision)?);
+        Ok(Self { rule, pattern, is_remembered: false, owner: None })
+    }
+
+    pub fn decision(&self) -> Decision {
+        self.rule.decision
+    }
+
+    pub(crate) fn spans_commands(&self) -> bool {
+        self.pattern.text.contains(['|', ';', '&', '>', '<'])
+    }
+
+    /// A deny or an ask other than the catch-all.
+    pub fn tightens_by_name(&self) -> bool {
+        self.decision() != Decision::Allow && !self.pattern.is_catch_all
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precedence {
+    /// Bcode: exact, then the most literal text, then the smaller pattern.
+    #[default]
+    Specific,
+    /// `settings.json` and sessions: deny, then ask, then allow.
+    Strictest,
+    /// The contract: fewer `**`, then more segments, then more literal text, then the later rule.
+    Contract,
+}
+
+impl Precedence {
+    /// The winner first. On an exact tie, the later of `entries` wins.
+    pub(crate) fn sorted(self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        entries.reverse();
+        entries.sort_by(|a, b| self.compare(a, b));
+        entries
+    }
+
+    /// `Less` if `a` beats `b`.
+    pub fn compare(self, a: &Entry, b: &Entry) -> std::cmp::Ordering {
+        fn specific(entry: &Entry) -> (bool, Reverse<usize>, &str) {
+            (!entry.pattern.is_exact, Reverse(entry.pattern.literal_len), &entry.pattern.text)
+        }
+        let contract = |Entry { pattern, .. }: &Entry| {
+            (
+                pattern.text.matches("**").count(),
+                Reverse(pattern.text.matches('/').count()),
+                Reverse(pattern.literal_len),
+            )
+        };
+        match self {
+            Self::Specific => specific(a).cmp(&specific(b)),
+            Self::Strictest => b.decision().cmp(&a.decision()).then_with(|| specific(a).cmp(&specific(b))),
+            Self::Contract => contract(a).cmp(&contract(b)),
+        }
+    }
+}
+
+/// A form of the entry with this rank.
+type Candidate = (u32, u16);
+
+#[derive(Debug, Default)]
+pub struct RuleSet {
+    /// The winner first; an entry's index is its rank.
+    entries: Vec<Entry>,
+    /// Finds a literal piece of each form, so that only the forms that come close are tried.
+    needles: Option<AhoCorasick>,
+    by_needle: Vec<Vec<Candidate>>,
+    unindexed: Vec<Candidate>,
+    /// Some form sees more of a path than the part inside the workspace.
+    has_outer_anchors: bool,
+    /// The ranks of the denies and asks other than the catch-all.
+    tightening: Vec<u32>,
+    /// Some deny or ask can match only a pipeline or a command with its redirections.
+    pub(crate) has_spanning_rules: bool,
+    lowercase: OnceLock<Box<RuleSet>>,
+}
+
+impl RuleSet {
+    /// `entries` are in the order of their file.
+    pub fn new(entries: Vec<Entry>, precedence: Precedence) -> Self {
+        Self::ranked(precedence.sorted(entries))
+    }
+
+    pub(crate) fn ranked(entries: Vec<Entry>) -> Self {
+        let forms = || {
+            let ranked = entries.iter().zip(0u32..);
+            ranked.flat_map(|(entry, rank)| {
+                entry.pattern.forms.iter().zip(0u16..).map(move |(form, nth)| (form, (rank, nth)))
+            })
+        };
+        let mut uses = HashMap::<&str, usize>::new();
+        forms().flat_map(|(form, _)| form.outline.pieces()).for_each(|piece| *uses.entry(piece).or_default() += 1);
+        let is_indexed = forms().count() > MAX_UNINDEXED;
+        let (mut buckets, mut unindexed) = (HashMap::<&str, Vec<Candidate>>::new(), Vec::new());
+        for (form, candidate) in forms() {
+            // The longest piece is the rarest in a text, unless many rules share it.
+            let pieces = form.outline.pieces().filter(|piece| is_indexed && !piece.is_empty());
+            match pieces.min_by_key(|piece| (uses[piece] / MAX_UNINDEXED, Reverse(piece.len()))) {
+                Some(piece) => buckets.entry(&piece[..piece.floor_char_boundary(256)]).or_default().push(candidate),
+                None => unindexed.push(candidate),
+            }
+        }
+        let (needles, by_needle): (Vec<_>, _) = buckets.into_iter().unzip();
+        let needles = is_indexed
+            .then(|| {
+                AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false).build(needles).ok()
+            })
+            .flatten();
+        if needles.is_none() {
+            unindexed = forms().map(|(_, candidate)| candidate).collect();
+        }
+        Self {
+            has_outer_anchors: forms().any(|(form, _)| !matches!(form.anchor, Anchor::Workspace | Anchor::Anywhere)),
+            tightening: (0..)
+                .zip(&entries)
+                .filter(|(_, entry)| entry.tightens_by_name())
+                .map(|(rank, _)| rank)
+                .collect(),
+            has_spanning_rules: entries.iter().any(|entry| entry.tightens_by_name() && entry.spans_commands()),
+            entries,
+            needles,
+            by_needle,
+            unindexed,
+            lowercase: OnceLock::new(),
+        }
+    }
+
+    /// The winner first.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The denies and asks other than the catch-all, with their ranks.
+    pub(crate) fn tightening(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        self.tightening.iter().map(|&rank| (rank as usize, &self.entries[rank as usize]))
+    }
+
+    pub(crate) fn catch_all(&self) -> Option<&Entry> {
+        self.unindexed.iter().map(|&(rank, _)| &self.entries[rank as usize]).find(|entry| entry.pattern.is_catch_all)
+    }
+
+    pub fn winner(&self, subject: Subject) -> Option<&Entry> {
+        self.best_rank(subject, |_| true).map(|rank| &self.entries[rank])
+    }
+
+    /// The rank of the winner among the entries that `counts`.
+    pub(crate) fn best_rank(&self, subject: Subject, counts: impl Fn(&Entry) -> bool) -> Option<usize> {
+        let mut best = u32::MAX;
+        let mut try_all = |candidates: &[Candidate]| {
+            let mut better = candidates.iter().take_while(|(rank, _)| *rank < best);
+            let found = better.find(|&&(rank, nth)| {
+                let entry = &self.entries[rank as usize];
+                entry.pattern.forms[usize::from(nth)].matches(subject) && counts(entry)
+            });
+            best = found.map_or(best, |(rank, _)| *rank);
+        };
+        let text = subject.text(if self.has_outer_anchors { Anchor::Root } else { Anchor::Anywhere });
+        if let (Some(needles), Some(text)) = (&self.needles, text) {
+            // Trying a form reads the whole text, so a needle that recurs in a long one would cost its square.
+            let mut tried = (text.len() > 256).then(HashSet::new);
+            for found in needles.find_overlapping_iter(text) {
+                if tried.as_mut().is_none_or(|tried| tried.insert(found.pattern())) {
+                    try_all(&self.by_needle[found.pattern()]);
+                }
+            }
+        }
+        try_all(&self.unindexed);
+        (best != u32::MAX).then_some(best as usize)
+    }
+
+    /// The same rules, for lowercased paths.
+    pub(crate) fn lowercase(&self) -> &Self {
+        self.lowercase.get_or_init(|| {
+            let lower = |entry: &Entry| {
+                let pattern =
+                    Pattern::parse(entry.pattern.dialect, &entry.pattern.text.to_lowercase(), entry.decision());
+                Entry { pattern: pattern.map_or_else(|_| entry.pattern.clone(), Arc::new), ..entry.clone() }
+            };
+            Box::new(Self::ranked(self.entries.iter().map(lower).collect()))
+        })
+    }
+}
