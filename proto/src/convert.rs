@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use assent_policy::remember::SavedRule;
 use assent_policy::{Call, Decision, Filtered, InvalidCall, Mode, Parent, Part, Rule, Verdict};
 
 use crate::v1;
@@ -181,6 +182,39 @@ impl TryFrom<v1::Verdict> for Verdict {
             policy: verdict.policy.into(),
             id: verdict.id,
         })
+    }
+}
+
+impl From<SavedRule> for v1::SavedRule {
+    fn from(rule: SavedRule) -> Self {
+        let SavedRule { scope, agent, category, pattern, decision, workspace, session, file } = rule;
+        let (scope, category, decision) =
+            (scope.to_string(), category.to_string(), v1::Decision::from(decision).into());
+        Self { scope, agent, category, pattern, decision, workspace, session, file }
+    }
+}
+
+impl TryFrom<v1::SavedRule> for SavedRule {
+    type Error = InvalidCall;
+
+    fn try_from(rule: v1::SavedRule) -> Result<Self, InvalidCall> {
+        let v1::SavedRule { scope, agent, category, pattern, decision, workspace, session, file } = rule;
+        let (scope, category) = (parse_name("scope", &scope)?, parse_name("category", &category)?);
+        Ok(Self { scope, agent, category, pattern, decision: parse_decision(decision)?, workspace, session, file })
+    }
+}
+
+impl From<Vec<SavedRule>> for v1::SavedRules {
+    fn from(rules: Vec<SavedRule>) -> Self {
+        Self { rules: rules.into_iter().map(Into::into).collect() }
+    }
+}
+
+impl TryFrom<v1::SavedRules> for Vec<SavedRule> {
+    type Error = InvalidCall;
+
+    fn try_from(saved: v1::SavedRules) -> Result<Self, InvalidCall> {
+        saved.rules.into_iter().map(TryInto::try_into).collect()
     }
 }
 

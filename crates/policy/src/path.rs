@@ -34,7 +34,10 @@ impl Root {
 pub(crate) fn beneath<'a>(directory: &str, path: &'a str, ignores_case: bool) -> Option<&'a str> {
     let directory = directory.trim_end_matches('/');
     let (head, rest) = path.split_at_checked(directory.len())?;
-    let is_same = head == directory || (ignores_case && head.to_lowercase() == directory.to_lowercase());
+    let folds_alike = || {
+        head.eq_ignore_ascii_case(directory) || (!head.is_ascii() && head.to_lowercase() == directory.to_lowercase())
+    };
+    let is_same = head == directory || (ignores_case && folds_alike());
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }.filter(|_| is_same)
 }
 

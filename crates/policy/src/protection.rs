@@ -31,7 +31,7 @@ pub const GOVERNING_FILES: &[&str] = &[
     "opencode.jsonc",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Protected {
     /// Writing it is a firm ask.
     Governing,

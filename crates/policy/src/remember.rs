@@ -52,6 +52,22 @@ impl Proposed {
     }
 }
 
+/// A remembered rule, with where it applies.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SavedRule {
+    pub scope: Scope,
+    pub agent: String,
+    pub category: Category,
+    pub pattern: String,
+    pub decision: Decision,
+    /// Empty for [`Scope::Always`].
+    pub workspace: String,
+    /// Only for [`Scope::Session`].
+    pub session: String,
+    /// Where it is stored; empty for [`Scope::Session`].
+    pub file: String,
+}
+
 /// An answer to a call, to be remembered.
 pub struct Answer<'a> {
     pub context: Context<'a>,

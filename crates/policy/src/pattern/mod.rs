@@ -151,6 +151,11 @@ impl Pattern {
         self.forms.iter().any(|form| form.matches(subject))
     }
 
+    /// Roughly the bytes of memory that it takes.
+    pub fn weight(&self) -> usize {
+        self.forms.iter().flat_map(|form| form.outline.pieces()).map(|piece| piece.len() + 64).sum()
+    }
+
     /// The literal text before the first wildcard.
     pub fn head(&self) -> &str {
         self.forms.first().map_or("", |form| form.outline.head())
