@@ -1,6 +1,7 @@
 //! Lays the user's files, a project's and the remembered rules on one another.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use assent_policy::{Agent, Rulebook, Section};
@@ -26,13 +27,18 @@ impl Layer {
         self.agents.is_none() && self.tool_rules.is_empty() && self.contract.is_none()
     }
 
+    pub fn good_contract(&self) -> Option<(PathBuf, Arc<ContractFile>)> {
+        let file = self.contract.as_ref()?;
+        Some((file.path.clone(), file.good.as_ref()?.0.clone()))
+    }
+
     pub fn declares_agents(&self) -> bool {
         self.agents.iter().any(|file| file.content().is_some_and(|content| !content.sections.is_empty()))
     }
 }
 
 /// An agent's name and the files that its sections come from, by path and content hash.
-type Recipe = (String, Vec<(std::path::PathBuf, u64)>);
+type Recipe = (String, Vec<(PathBuf, u64)>);
 
 /// Compiles an agent once for all the workspaces in which it has the same sections.
 #[derive(Default)]

@@ -43,12 +43,28 @@ impl Places {
         })
     }
 
+    /// The variables under which another process finds these places, whatever its directory.
+    pub fn variables(&self) -> [(&str, &Path); 5] {
+        [
+            ("HOME", &self.home),
+            ("XDG_CONFIG_HOME", &self.config),
+            ("XDG_STATE_HOME", self.state.parent().unwrap_or(&self.state)),
+            ("ASSENT_RUNTIME_DIR", &self.runtime),
+            ("BCODE_PERMISSIONS_STATE", &self.state_file),
+        ]
+    }
+
     pub fn agent_socket(&self) -> PathBuf {
         self.runtime.join("agent/assent.sock")
     }
 
     pub fn control_socket(&self) -> PathBuf {
         self.runtime.join("control/assent.sock")
+    }
+
+    /// The daemon holds it for as long as it runs.
+    pub fn lock_file(&self) -> PathBuf {
+        self.runtime.join("control/daemon.lock")
     }
 
     /// Assent's own settings.

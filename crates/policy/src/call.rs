@@ -7,6 +7,9 @@ use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 const MAX_PATHS: usize = 10_000;
 /// The longest chain of parents that one call may name.
 const MAX_PARENTS: usize = 32;
+/// The most text in one call, which leaves room in a gRPC message of 4 MiB.
+const MAX_CALL_BYTES: usize = 3 << 20;
+const MAX_PREVIEW_BYTES: usize = 16 << 10;
 
 /// One tool call. An empty string means that the field was not given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -148,6 +151,37 @@ impl Call {
         }
     }
 
+    /// Ends a long preview with `…`.
+    pub fn cut_preview(&mut self) {
+        if self.preview.len() > MAX_PREVIEW_BYTES {
+            self.preview.truncate(self.preview.floor_char_boundary(MAX_PREVIEW_BYTES - '…'.len_utf8()));
+            self.preview.push('…');
+        }
+    }
+
+    /// The bytes of text that it holds.
+    pub fn size(&self) -> usize {
+        let Self { tool, command, paths, url, workspace, cwd, agent, session, parents, preview, .. } = self;
+        let parents = parents.iter().flat_map(|parent| [&parent.workspace, &parent.agent]);
+        [tool, command, url, workspace, cwd, agent, session, preview]
+            .into_iter()
+            .chain(paths)
+            .chain(parents)
+            .map(String::len)
+            .sum()
+    }
+
+    pub fn check_size(&self) -> Result<(), InvalidCall> {
+        Err(InvalidCall(match () {
+            () if self.paths.len() > MAX_PATHS => format!("the call names more than {MAX_PATHS} paths"),
+            () if self.parents.len() > MAX_PARENTS => format!("the call names more than {MAX_PARENTS} parents"),
+            () if self.size() > MAX_CALL_BYTES => {
+                format!("the call is larger than the limit of {} MiB", MAX_CALL_BYTES >> 20)
+            }
+            () => return Ok(()),
+        }))
+    }
+
     pub(crate) fn validate(&self) -> Result<(), InvalidCall> {
         let tool = &self.tool;
         let searches = matches!(canonical_tool(tool), "filesystem.grep" | "filesystem.find" | "filesystem.list");
@@ -170,9 +204,7 @@ impl Call {
             {
                 "a command or path holds a NUL character".into()
             }
-            _ if self.paths.len() > MAX_PATHS => format!("the call names more than {MAX_PATHS} paths"),
-            _ if self.parents.len() > MAX_PARENTS => format!("the call names more than {MAX_PARENTS} parents"),
-            _ => return Ok(()),
+            _ => return self.check_size(),
         };
         Err(InvalidCall(fault))
     }

@@ -1,9 +1,11 @@
 //! The one pipeline: a call is lowered to actions, each is judged, and the strictest finding wins.
 
-use crate::action::{Action, Deed};
+use assent_shell::Standing;
+
+use crate::action::{Action, Deed, Touch, Use};
 use crate::finding::{Finding, Strictest};
 use crate::panel::{Context, Panel};
-use crate::{Act, Call, Decision, Governs, InvalidCall, Part, Source, ToolKind, Verdict};
+use crate::{Act, Call, Decision, FileSystem, Governs, InvalidCall, Part, Policy, Source, ToolKind, Verdict};
 
 /// How much of a subject a reason quotes, in bytes.
 const MAX_QUOTED: usize = 160;
@@ -29,6 +31,27 @@ pub fn evaluate(context: Context, call: &Call) -> Result<Verdict, InvalidCall> {
         policy: context.policy.hash.clone(),
         id: String::new(),
     })
+}
+
+/// What the contracts and self-protection alone say about reading, writing and running a path; `None` where they
+/// restrict nothing.
+pub fn check_contract(policy: &Policy, files: &dyn FileSystem, cwd: &str, path: &str) -> [Option<Part>; 3] {
+    let mut policy = policy.clone();
+    let enclosing = policy.enclosing.iter_mut().map(|(_, book)| book);
+    for book in enclosing.chain(&mut policy.without_project).chain([&mut policy.book]) {
+        book.agents.clear();
+        book.tool_rules.clear();
+    }
+    let call = Call { cwd: cwd.into(), ..Call::on_path("filesystem.read", path) };
+    let panel = Panel::new(Context::new(&policy, files), &call);
+    let actions = [Use::Read, Use::Write, Use::Execute].map(|usage| {
+        [Action {
+            deed: Deed::Touch(Touch::one(usage, panel.locator.locate(path))),
+            standing: Standing::Covered,
+            span: None,
+        }]
+    });
+    actions.each_ref().map(|action| explain(&panel, action, &panel.hear(action).0).1.pop())
 }
 
 impl<'a> Panel<'a> {

@@ -1,11 +1,15 @@
 //! Search output, and the files that each of its lines may come from.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::Filtered;
 
 /// No path is longer, so no separator past this point ends one.
 const MAX_PATH_LEN: usize = 4096;
+/// A name may hold separators, but few hold many; the text after it may hold any number.
+const MAX_SEPARATORS: usize = 128;
+/// The most lines that one name is looked for across.
+const MAX_NAME_LINES: usize = 4;
 
 /// How a search prints its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,87 +21,169 @@ pub enum Layout {
 }
 
 /// The lines of a search's output. A line is withheld if any file that it may come from is.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Hits<'a> {
     lines: Vec<Line<'a>>,
     /// The paths to filter.
     pub paths: Vec<String>,
+    /// For each of `paths`, the lines that may come from it.
+    owners: Vec<Range<usize>>,
 }
 
 #[derive(Debug)]
 struct Line<'a> {
     /// With its line ending.
     text: &'a str,
-    /// The end of this line's run of `paths`.
-    end: usize,
-    /// A context line goes with its hit, and is not counted as a result.
+    /// A context line or a heading goes with its hit, and is not counted as a result.
     is_context: bool,
 }
 
 impl<'a> Hits<'a> {
-    /// `exists` says whether a path names a file, which tells a separator from the same character in a name.
-    pub fn parse(output: &'a str, layout: Layout, mut exists: impl FnMut(&str) -> bool) -> Self {
-        let (mut lines, mut paths) = (Vec::new(), Vec::<String>::new());
-        for text in output.split_inclusive('\n') {
-            let line = without_colour(text.trim_end_matches(['\n', '\r']));
-            let mut is_context = false;
-            match layout {
-                _ if line.is_empty() || (layout == Layout::Grep && line == "--") => {}
-                Layout::Paths => paths.push(line.into_owned()),
-                Layout::Grep => {
-                    let sources = sources(&line, &mut exists);
-                    is_context = sources.iter().all(|source| line[source.len()..].starts_with('-'));
-                    paths.extend(sources.into_iter().map(String::from));
-                    paths.extend(binary_match(&line).map(String::from));
-                }
-            }
-            lines.push(Line { text, end: paths.len(), is_context });
+    /// For output that says which file each record is about. A record is its text, that file, and whether it only
+    /// goes with a hit.
+    pub fn of_records(records: impl IntoIterator<Item = (&'a str, Option<String>, bool)>) -> Self {
+        let mut hits = Self::default();
+        for (text, path, is_context) in records {
+            hits.lines.push(Line { text, is_context });
+            hits.attribute(1, path);
         }
-        Self { lines, paths }
+        hits
     }
 
-    /// The output without the lines that `filtered` withholds, and the number of results that were removed.
-    pub fn keep(&self, filtered: &Filtered) -> (String, usize) {
-        let withheld: HashSet<usize> = filtered.withheld.iter().map(|&index| index as usize).collect();
-        let (mut kept, mut start) = (String::new(), 0);
-        let (mut results, mut context_lines) = (0, 0);
+    /// `exists` says whether a path names a file, which tells a separator from the same character in a name.
+    pub fn parse(output: &'a str, layout: Layout, mut exists: impl FnMut(&str) -> bool) -> Self {
+        let mut hits = Self::default();
+        // The last line that was a bare path, under which `rg --heading` lists that file's hits.
+        let mut heading: Option<(usize, String)> = None;
+        let (mut start, mut lines_since_unfound) = (0, MAX_NAME_LINES);
+        for text in output.split_inclusive('\n') {
+            let line = without_colour(text.trim_end_matches(['\n', '\r']));
+            let is_blank = line.is_empty() || (layout == Layout::Grep && line == "--");
+            let found = if is_blank { Vec::new() } else { existing(&line, layout, &mut exists) };
+            lines_since_unfound = if found.is_empty() { 0 } else { lines_since_unfound + 1 };
+            let sources = match layout {
+                _ if is_blank || !found.is_empty() => found,
+                Layout::Paths => vec![&*line],
+                Layout::Grep => likely(&line),
+            };
+            let mut is_context =
+                layout == Layout::Grep && sources.iter().all(|source| line[source.len()..].starts_with('-'));
+            let after_number = line.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            let is_numbered = after_number.len() < line.len() && after_number.starts_with([':', '-']);
+            let headed = heading.as_ref().filter(|_| is_numbered).map(|(at, path)| {
+                hits.lines[*at].is_context = true;
+                is_context = after_number.starts_with('-');
+                path.clone()
+            });
+            if layout == Layout::Grep && !is_numbered && line != "--" {
+                heading = sources.contains(&&*line).then(|| (hits.lines.len(), line.to_string()));
+            }
+            hits.lines.push(Line { text, is_context });
+            let named = sources.into_iter().chain(binary_match(&line).filter(|_| layout == Layout::Grep));
+            hits.attribute(1, named.map(String::from).chain(headed).chain(unquoted(&line)));
+            start += text.len();
+            if lines_since_unfound < 2 {
+                hits.rejoin(&output[..start], layout, &mut exists);
+            }
+        }
+        hits
+    }
+
+    /// A name that holds a newline is spread over several lines, of which the last has just been added.
+    fn rejoin(&mut self, output: &str, layout: Layout, exists: &mut impl FnMut(&str) -> bool) {
+        let mut lengths = self.lines.iter().rev().map(|line| line.text.len());
+        let last = lengths.next().unwrap_or_default();
+        let before: Vec<usize> = lengths.take(MAX_NAME_LINES - 1).collect();
+        let mut head = 0;
+        for (count, length) in (2..).zip(before) {
+            head += length;
+            let joined = without_colour(output[output.len() - last - head..].trim_end_matches('\n'));
+            let Some(end) = joined.rfind('\n').filter(|_| head < MAX_PATH_LEN) else { return };
+            let names = existing(&joined, layout, &mut |path: &str| path.len() > end && exists(path));
+            self.attribute(count, names.into_iter().map(String::from));
+        }
+    }
+
+    /// Says that the last `count` lines may come from each of `paths`.
+    fn attribute(&mut self, count: usize, paths: impl IntoIterator<Item = String>) {
+        self.paths.extend(paths);
+        self.owners.resize(self.paths.len(), self.lines.len() - count..self.lines.len());
+    }
+
+    /// The lines that `filtered` does not withhold, and the number of results that were removed.
+    pub fn kept(&self, filtered: &Filtered) -> (Vec<&'a str>, usize) {
+        let mut is_withheld = vec![false; self.lines.len()];
+        for lines in filtered.withheld.iter().filter_map(|&index| self.owners.get(index as usize)) {
+            is_withheld[lines.clone()].fill(true);
+        }
+        let (mut kept, mut results, mut context_lines) = (Vec::with_capacity(self.lines.len()), 0, 0);
         // A `--` is kept only between two groups that are, or it would tell where the withheld ones were.
         let mut separator = None;
-        for line in &self.lines {
-            if (start..line.end).any(|index| withheld.contains(&index)) {
+        for (line, is_withheld) in self.lines.iter().zip(is_withheld) {
+            if is_withheld {
                 *(if line.is_context { &mut context_lines } else { &mut results }) += 1;
-            } else if !withheld.is_empty() && without_colour(line.text.trim_end()) == "--" {
+            } else if !filtered.withheld.is_empty() && without_colour(line.text.trim_end()) == "--" {
                 separator = (!kept.is_empty()).then_some(line.text);
             } else {
                 kept.extend(separator.take().into_iter().chain([line.text]));
             }
-            start = line.end;
         }
         (kept, if results > 0 { results } else { context_lines })
     }
+
+    /// As [`Hits::kept`], in one text.
+    pub fn keep(&self, filtered: &Filtered) -> (String, usize) {
+        let (kept, withheld) = self.kept(filtered);
+        (kept.concat(), withheld)
+    }
 }
 
-/// The prefixes of a line that may be its file: those that exist, or failing that, those that look like one.
-fn sources<'l>(line: &'l str, exists: &mut impl FnMut(&str) -> bool) -> Vec<&'l str> {
+/// Where a path at the start of a line may end.
+fn ends(line: &str) -> impl Iterator<Item = usize> {
     let head = &line[..line.floor_char_boundary(MAX_PATH_LEN)];
-    let ends =
-        || head.match_indices([':', '-', '=', '\0']).map(|(end, _)| end).chain([head.len()]).filter(|&end| end > 0);
-    // A name may hold separators, but few hold many; the text after it may hold any number.
-    let existing: Vec<_> = ends().take(64).map(|end| &line[..end]).filter(|prefix| exists(prefix)).collect();
-    if !existing.is_empty() {
-        return existing;
+    head.match_indices([':', '-', '=', '\0']).map(|(end, _)| end).chain([head.len()]).filter(|&end| end > 0)
+}
+
+/// The prefixes of a line that name a file.
+fn existing<'l>(line: &'l str, layout: Layout, exists: &mut impl FnMut(&str) -> bool) -> Vec<&'l str> {
+    if layout == Layout::Paths {
+        return Vec::from_iter(exists(line).then_some(line));
     }
+    ends(line).take(MAX_SEPARATORS).map(|end| &line[..end]).filter(|prefix| exists(prefix)).collect()
+}
+
+/// The prefixes of a line that look like its file, for when none exists.
+fn likely(line: &str) -> Vec<&str> {
     let is_numbered = |end: &usize| {
         let mut rest = line[*end..].chars();
         let separator = rest.next();
         let after = rest.as_str().trim_start_matches(|digit: char| digit.is_ascii_digit());
         after.len() < rest.as_str().len() && after.chars().next() == separator
     };
-    let first_colon = head.find(':').unwrap_or(head.len());
-    let last = ends().find(|end| is_numbered(end) && line[*end..].starts_with(':')).unwrap_or(first_colon);
-    let has_number = ends().any(|end| end <= last && is_numbered(&end));
-    let likely = |end: &usize| is_numbered(end) || *end == first_colon || !has_number;
-    ends().take_while(|&end| end <= last).filter(likely).take(64).map(|end| &line[..end]).collect()
+    let first_colon =
+        ends(line).find(|end| line[*end..].starts_with(':')).unwrap_or(line.floor_char_boundary(MAX_PATH_LEN));
+    let last = ends(line).find(|end| is_numbered(end) && line[*end..].starts_with(':')).unwrap_or(first_colon);
+    let has_number = ends(line).any(|end| end <= last && is_numbered(&end));
+    let is_likely = |end: &usize| is_numbered(end) || *end == first_colon || !has_number;
+    ends(line).take_while(|&end| end <= last).filter(is_likely).take(MAX_SEPARATORS).map(|end| &line[..end]).collect()
+}
+
+/// The path at the start of a line, if git has quoted it for holding an unusual character.
+fn unquoted(line: &str) -> Option<String> {
+    let (mut rest, mut path) = (line.strip_prefix('"')?.bytes().take(4 * MAX_PATH_LEN), Vec::new());
+    loop {
+        let byte = match rest.next()? {
+            b'"' => return Some(String::from_utf8_lossy(&path).into_owned()),
+            b'\\' => match rest.next()? {
+                first @ b'0'..=b'3' => {
+                    [rest.next()?, rest.next()?].iter().fold(first & 7, |byte, digit| byte << 3 | digit & 7)
+                }
+                letter => b"abtnvfr".iter().position(|known| *known == letter).map_or(letter, |nth| 7 + nth as u8),
+            },
+            plain => plain,
+        };
+        path.push(byte);
+    }
 }
 
 /// The file in grep's notice that a binary file matches, or that one cannot be read.

@@ -25,7 +25,7 @@ mod verdict;
 pub use agent::{Agent, Rules, Section};
 pub use call::{Call, InvalidCall, Mode, Parent, ToolKind, canonical_tool};
 pub use contract::{Axis, Contract, Owner};
-pub use evaluate::evaluate;
+pub use evaluate::{check_contract, evaluate};
 pub use files::{FileSystem, NoFiles, Node, real_path};
 pub use filter::filter;
 pub use panel::Context;

@@ -35,8 +35,8 @@ pub struct Loaded {
     pub report: Report,
     /// The name under which the project is trusted and its rules are remembered.
     pub project: String,
-    /// The contract in force.
-    pub contract: Option<(PathBuf, Arc<ContractFile>)>,
+    /// The contracts in force: the first found, the user's while the project is not trusted, and enclosing ones.
+    pub contracts: Vec<(PathBuf, Arc<ContractFile>)>,
     /// Every path whose change could change the policy, whether it exists or not.
     pub inputs: Vec<PathBuf>,
     /// For every verdict: what is wrong with Assent's own files.
@@ -136,12 +136,13 @@ impl Pass<'_> {
         let own = survey.layer(&own_files, is_trusted);
         survey.report.project_files = survey.report.files[user_files..].to_vec();
 
-        let mut enclosing = Vec::new();
+        let (mut enclosing, mut outer_contracts) = (Vec::new(), Vec::new());
         for directory in
             to_path(&workspace.real).ancestors().skip(1).filter(|directory| *directory != to_path(&home.real))
         {
             if project::holds_policy(directory) {
                 let layer = survey.layer(&ProjectFiles::of(directory), false);
+                outer_contracts.extend(layer.good_contract());
                 enclosing.push((project::root(&path_text(directory)), agents.book(&[&layer], &[])));
             } else {
                 survey.inputs.extend(project::MARKERS.map(|marker| directory.join(marker)));
@@ -157,10 +158,11 @@ impl Pass<'_> {
                 "declaring an agent replaces the built-in ones, so `plan` has no rules; add an [agent.plan] section";
             survey.report.warnings.push(warning.into());
         }
-        let contract = [&own, &user].into_iter().find_map(|layer| {
-            let file = layer.contract.as_ref()?;
-            Some((file.path.clone(), file.good.as_ref()?.0.clone()))
-        });
+        if !to_path(&workspace.real).is_dir() {
+            survey.notes.push("The workspace is not a directory, so it has no policy files of its own.".into());
+        }
+        let found = [&own, &user].into_iter().filter_map(Layer::good_contract).take(if is_trusted { 1 } else { 2 });
+        let contracts = found.chain(outer_contracts).collect();
         let Survey { mut hasher, mut protection, report, inputs, notes, .. } = survey;
         protection.paths.extend(own_directories(places).map(|directory| (directory, Protected::Governing)));
         (&workspace.real, workspace.ignores_case, &home.real, is_trusted, &protection.paths).hash(&mut hasher);
@@ -175,7 +177,7 @@ impl Pass<'_> {
             enclosing,
             protection,
         };
-        Loaded { policy, report, project, contract, inputs, notes }
+        Loaded { policy, report, project, contracts, inputs, notes }
     }
 
     /// Frees what this pass did not need. It must have loaded every workspace that is in use.

@@ -1,0 +1,70 @@
+//! One module for each command. Each only reads its arguments, calls a library and prints.
+
+mod check;
+mod contract;
+mod daemon;
+mod eval;
+mod filter;
+mod pending;
+mod permission;
+mod resolve;
+mod status;
+mod trust;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use assent_config::Places;
+
+use crate::block_on;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Judge one call and explain each part. Exits 0 for allow, 1 for deny, 3 for ask and 2 on an error
+    Check(check::Args),
+    /// Judge calls given as JSON Lines, and reply to each in order
+    Eval(eval::Args),
+    /// Pass on the paths or search hits that may be read
+    Filter(filter::Args),
+    /// List the asks that are waiting
+    Pending(pending::Args),
+    /// Answer an ask
+    Resolve(resolve::Args),
+    /// Write, show or try the file contract
+    Contract(contract::Args),
+    /// Add, list or remove remembered rules
+    Permission(permission::Args),
+    /// Let a project's own policy files grant rights, not only tighten
+    Trust(trust::Args),
+    /// Stop trusting a project's own policy files
+    Untrust(trust::Args),
+    /// Run the daemon in the foreground
+    Daemon(daemon::Args),
+    /// Show the daemon and the policy files in force
+    Status(status::Args),
+    /// Read every policy file again. Exits 1 if one is broken
+    Reload(status::Args),
+    /// Deny the waiting asks and stop the daemon
+    Stop(status::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        let places = &Places::from_env()?;
+        match self {
+            Self::Check(args) => block_on(check::run(args, places)),
+            Self::Eval(args) => block_on(eval::run(args, places)),
+            Self::Filter(args) => block_on(filter::run(args, places)),
+            Self::Pending(args) => block_on(pending::run(args, places)),
+            Self::Resolve(args) => block_on(resolve::run(args, places)),
+            Self::Contract(args) => block_on(contract::run(args, places)),
+            Self::Permission(args) => block_on(permission::run(args, places)),
+            Self::Trust(args) => block_on(trust::run(args, true, places)),
+            Self::Untrust(args) => block_on(trust::run(args, false, places)),
+            Self::Daemon(args) => daemon::run(args, places),
+            Self::Status(args) => block_on(status::show(args, places)),
+            Self::Reload(args) => block_on(status::reload(args, places)),
+            Self::Stop(args) => block_on(daemon::stop(args.json, places)),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Black-box tests of the real executable: one file for each promise, in one binary so that it is linked once.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod cases;
+mod scratch;
