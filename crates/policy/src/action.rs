@@ -25,6 +25,7 @@ pub(crate) enum Deed {
     Compound(String),
     Change {
         reader: String,
+        writes: bool,
     },
     Touch(Touch),
     /// Touching a file that is known only at run time.
@@ -142,7 +143,7 @@ fn lower_effect(effect: Effect, locator: &Locator) -> Deed {
     match effect {
         Effect::Run(command) => Deed::Run(command),
         Effect::File(file) => lower_file(file, locator),
-        Effect::Change { reader } => Deed::Change { reader },
+        Effect::Change { reader, writes } => Deed::Change { reader, writes },
         Effect::Compound(text) => Deed::Compound(text),
         Effect::Unknown(unknown) => Deed::Unknown(unknown),
     }
@@ -163,6 +164,18 @@ fn lower_file(file: FileUse, locator: &Locator) -> Deed {
     match file.target {
         Target::Unknown => return Deed::TouchUnknown(usage),
         Target::Path(path) => add(&path),
+        Target::Into { path, names } => {
+            let node = locator.locate(&path).node;
+            let inside = |name: &str| [&path, "/", if name.is_empty() { ANY_FILE } else { name }].concat();
+            if node == Node::Directory && !names.is_empty() {
+                names.iter().for_each(|name| add(&inside(name)));
+            } else {
+                add(&path);
+                // An earlier command may make the directory.
+                let made = names.iter().filter(|_| node == Node::Missing).map(|name| locator.locate(&inside(name)));
+                touch.spots.extend(made.map(|path| Spot { path, by_name_only: true }));
+            }
+        }
         Target::Glob(glob) => {
             let Some(paths) = locator.expand(&glob) else {
                 let why = format!("its globs cover more than {MAX_GLOB_ENTRIES} directory entries");

@@ -1,11 +1,26 @@
 //! Reports what a bash text runs, reads and writes. It holds no rules and does no I/O.
+//!
+//! `syntax` finds the commands, `walk` follows them in the order that bash would, `words` expands their words, and
+//! `command` says what each one does, from the table in `programs`.
 
+mod command;
+mod limits;
+mod programs;
+mod scripts;
 mod step;
+mod syntax;
+mod walk;
+mod words;
 
+pub use command::runs_anything;
 pub use step::*;
 
-/// Lists what a bash text can do. Nothing is understood yet, so nothing is ever allowed.
-pub fn analyse(text: &str, _: Setting) -> Vec<Step> {
-    let unknown = Unknown { why: "shell text is not analysed".into(), firm: true };
-    vec![Step { span: 0..text.len(), standing: Standing::Own, effect: Effect::Unknown(unknown) }]
+/// Everything that `text` can do. Whatever cannot be seen through is an [`Effect::Unknown`].
+pub fn analyse(text: &str, setting: Setting) -> Vec<Step> {
+    walk::Walker::new(text, setting).analyse(text)
+}
+
+/// Runs the parser alone and says whether it accepts `text`: the floor that a benchmark compares [`analyse`] with.
+pub fn parses(text: &str) -> bool {
+    syntax::parse(text).1.is_ok()
 }

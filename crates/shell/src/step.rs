@@ -45,6 +45,8 @@ pub enum Effect {
     /// `reader` is the reading form, such as `git branch`.
     Change {
         reader: String,
+        /// False if it is not known to write, but may start a program or show secrets.
+        writes: bool,
     },
     /// A pipeline, or a command with its redirections, normalised. Only patterns that span commands meet it.
     Compound(String),
@@ -102,6 +104,8 @@ pub enum Target {
     Path(String),
     /// An absolute bash glob, in which a backslash marks the next character as literal.
     Glob(String),
+    /// The path itself or, if that is a directory, these names in it. An empty name is known only at run time.
+    Into { path: String, names: Vec<String> },
     /// Known only at run time.
     Unknown,
 }

@@ -70,7 +70,8 @@ impl<'a> Judge<'a> {
         let mut found: Strictest = catch_alls.collect();
         if found.0.is_none() {
             found.add(
-                Finding::new(Decision::Ask, Source::Fallback).because("it changes something, and no rule covers that"),
+                Finding::new(Decision::Ask, Source::Fallback)
+                    .because("it may do more than read, and no rule covers that"),
             );
         }
         found
@@ -131,6 +132,6 @@ pub(super) fn covers(winner: &Entry, option: &str, deed: &Deed) -> bool {
         word.trim_end_matches('*').split('=').next() == Some(option) || (is_short && word.starts_with(option))
     };
     let is_broader =
-        matches!(deed, Deed::Change { reader } if reader.starts_with(pattern.head()) && pattern.head() != reader);
-    pattern.is_exact || is_broader || pattern.text.split(' ').any(spells)
+        matches!(deed, Deed::Change { reader, .. } if reader.starts_with(pattern.head()) && pattern.head() != reader);
+    pattern.is_exact || is_broader || !option.is_empty() && pattern.text.split(' ').any(spells)
 }

@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
         };
         let writes = match deed {
             Deed::Run(command) => command.writes,
-            Deed::Change { .. } => true,
+            Deed::Change { writes, .. } => *writes,
             Deed::Touch(touch) => touch.usage.changes(),
             Deed::TouchUnknown(usage) => usage.changes(),
             Deed::Tool | Deed::Compound(_) | Deed::Fetch(_) | Deed::Unknown(_) => false,

@@ -1,0 +1,94 @@
+//! `find`: paths, then an expression whose primaries the table lists.
+
+use super::Draft;
+use super::arguments::HIDDEN_OPTION;
+use super::output::may_echo_option;
+use super::wrappers::replace;
+use crate::programs::{Program, Role, Takes};
+use crate::syntax::Reading;
+use crate::walk::{Value, Walker};
+use crate::words::{HOLE, NAME, Word, has_hole};
+use crate::{Access, Effect, Standing, Step};
+
+impl Walker<'_> {
+    pub(super) fn find(&mut self, program: &Program, words: &[Word], draft: &Draft) -> Reading {
+        let is_primary = |word: &Word| word.text.starts_with('-') || matches!(&*word.text, "(" | ")" | "!" | ",");
+        let is_leading =
+            |word: &&Word| program.option(&word.text).is_some_and(|switch| switch.roles.has(Role::Neutral));
+        let words = &words[words.iter().take_while(is_leading).count()..];
+        let (paths, mut rest) = words.split_at(words.iter().position(is_primary).unwrap_or(words.len()));
+        let here = [Word::made(".", &draft.span)];
+        let paths = if paths.is_empty() { &here[..] } else { paths };
+        paths.iter().for_each(|path| self.file(Access::Read, path, true, &Standing::Covered));
+        let mut hidden = paths
+            .iter()
+            .find(|path| path.may_hide_option())
+            .or_else(|| rest.iter().find(|word| word.may_be_anything()));
+        let mut prints_names = !paths.iter().any(may_echo_option);
+        while let Some((word, after)) = rest.split_first() {
+            rest = after;
+            let is_newer = word.text.len() == 8 && word.text.starts_with("-newer");
+            let Some(switch) = program.option(if is_newer { "-newermt" } else { &word.text }) else {
+                if has_hole(&word.text) {
+                    hidden = hidden.or(Some(word));
+                } else if word.text.starts_with('-') {
+                    let effect = Effect::Change { reader: "find".into(), writes: false };
+                    self.steps.push(Step {
+                        span: word.span.clone(),
+                        standing: self.caused_by(&word.text, draft),
+                        effect,
+                    });
+                }
+                continue;
+            };
+            prints_names &= !switch.roles.has(Role::Formats);
+            let taken = match switch.takes {
+                _ if switch.roles.has(Role::Command) => command_length(rest),
+                Takes::Nothing | Takes::Attached => 0,
+                Takes::One => 1,
+                Takes::Two => 2,
+            };
+            let values;
+            (values, rest) = rest.split_at(taken.min(rest.len()));
+            if switch.roles.has(Role::Command) {
+                // A computed word could end the command, and start the expression again.
+                hidden = hidden.or(values.iter().skip(1).rev().skip(1).find(|word| word.text.starts_with(HOLE)));
+                rest = rest.get(1..).unwrap_or_default();
+                self.execute(values, paths, switch.name, switch.roles.has(Role::Directory), draft)?;
+            } else if switch.roles.has(Role::Remove) {
+                let standing = self.caused_by(switch.name, draft);
+                paths.iter().for_each(|path| self.file(Access::Write, path, true, &standing));
+            } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Write)) {
+                self.file(Access::Write, file, false, &self.caused_by(switch.name, draft));
+            } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Read)) {
+                self.file(Access::Read, file, false, &Standing::Covered);
+            }
+        }
+        if let Some(word) = hidden {
+            self.unknown(word.span.clone(), HIDDEN_OPTION);
+        }
+        self.prints(prints_names.then(|| Value::hole(NAME)));
+        Ok(())
+    }
+
+    fn execute(&mut self, command: &[Word], paths: &[Word], primary: &str, moves: bool, draft: &Draft) -> Reading {
+        let found = match paths {
+            [only] if only.glob.is_none() => format!("{}/{NAME}", only.text.trim_end_matches('/')),
+            _ => format!("{NAME}"),
+        };
+        let mut words = replace(command, "{}", &found);
+        let is_batch = command.last().is_some_and(|last| last.text == "{}");
+        words.iter_mut().last().into_iter().for_each(|last| last.splits |= is_batch);
+        self.subshell(|walker| {
+            walker.state.lost |= moves;
+            walker.caused(primary, draft, |walker| walker.start(&words))
+        })
+    }
+}
+
+/// A command ends at `;`, or at a `+` that follows `{}`.
+fn command_length(words: &[Word]) -> usize {
+    let ends =
+        |at: &usize| words[*at].text == ";" || words[*at].text == "+" && *at > 0 && words[at - 1].text.contains("{}");
+    (0..words.len()).find(ends).unwrap_or(words.len())
+}

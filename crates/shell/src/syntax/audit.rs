@@ -1,0 +1,80 @@
+//! Checks that a walk left nothing out: between the parts that it read there is only grammar.
+
+use std::ops::Range;
+
+use super::{AMBIGUOUS, Cursor, Reading, is_blank, is_keyword, is_operator};
+
+#[derive(Default)]
+pub struct Audit {
+    /// How far the text has been checked.
+    checked: usize,
+    /// The bodies that must follow the next line end, each with its closing line.
+    heredocs: Vec<Range<usize>>,
+    failed: bool,
+    /// Whether the text ends in a comment, which would swallow the `)` of a substitution.
+    open_comment: bool,
+}
+
+impl Audit {
+    /// Notes that `range` was read. A part that is walked again, as a loop's body is, was checked the first time.
+    pub fn read(&mut self, text: &str, range: Range<usize>, again: bool) {
+        if !again {
+            self.check_gap(text, range.start);
+            self.checked = range.end;
+        }
+    }
+
+    /// Notes a heredoc of the part that was read last.
+    pub fn expect_heredoc(&mut self, body: Range<usize>) {
+        self.heredocs.push(body);
+    }
+
+    pub fn finish(mut self, text: &str, enclosed: bool) -> Reading {
+        self.check_gap(text, text.len());
+        let unfinished = self.heredocs.iter().any(|body| enclosed || !body.is_empty()) || enclosed && self.open_comment;
+        if self.failed || unfinished { Err(AMBIGUOUS) } else { Ok(()) }
+    }
+
+    fn check_gap(&mut self, text: &str, end: usize) {
+        let mut cursor = Cursor::new(text).moved_to(self.checked);
+        while cursor.at < end && !self.failed {
+            self.failed = !self.skip_grammar(&mut cursor);
+        }
+        self.failed |= cursor.at != end;
+    }
+
+    fn skip_grammar(&mut self, cursor: &mut Cursor) -> bool {
+        match cursor.peek() {
+            Some(b' ' | b'\t' | b';' | b'&' | b'|' | b'(' | b')') => cursor.at += 1,
+            Some(b'\n') => {
+                cursor.at += 1;
+                for body in self.heredocs.drain(..) {
+                    if body.start != cursor.at {
+                        return false;
+                    }
+                    cursor.at = body.end;
+                }
+            }
+            Some(b'#') => {
+                cursor.take_while(|byte| byte != b'\n');
+                self.open_comment = cursor.peek().is_none();
+            }
+            Some(b'\\') => {
+                // Bash joins the lines first, which can make one operator of two.
+                let before = cursor.since(0).bytes().next_back();
+                let joins = before.is_some_and(|byte| b";&|(".contains(&byte));
+                return cursor.eat("\\\n") && !(joins && cursor.peek().is_some_and(|byte| b";&|(>\\".contains(&byte)));
+            }
+            _ => {
+                let word = cursor.take_while(|byte| !is_blank(byte) && !is_operator(byte));
+                if word == "time" {
+                    cursor.skip_blanks();
+                    cursor.eat("-p ");
+                    return true;
+                }
+                return is_keyword(word) && !matches!(word, "[[" | "]]");
+            }
+        }
+        true
+    }
+}

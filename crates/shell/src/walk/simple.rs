@@ -1,0 +1,150 @@
+//! Reads a simple command: its assignments, words and redirections.
+
+use std::rc::Rc;
+
+use super::redirect::Redirections;
+use super::{Script, Value, Walker};
+use crate::Effect;
+use crate::command::Invocation;
+use crate::syntax::tree::Stmt;
+use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_name, is_name_byte};
+use crate::words::{HOLE, Word};
+
+/// What a command's standard input is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Inherited,
+    File,
+    /// With the mark for what each line is, if that is known.
+    Pipe(Option<char>),
+    /// A heredoc or here-string. May hold holes.
+    Text(Rc<str>),
+}
+
+fn declares(word: &Word) -> bool {
+    matches!(word.raw, "export" | "declare" | "typeset" | "local" | "readonly")
+}
+
+impl Walker<'_> {
+    pub(super) fn simple(&mut self, statement: &Stmt, script: &mut Script) -> Reading {
+        let first = statement.redirects.first().map(|redirect| redirect.span.start.offset());
+        let mut cursor = script.source.moved_to(statement.span.start.offset().min(first.unwrap_or(usize::MAX)));
+        if statement.negated && cursor.eat("! ") {
+            cursor.skip_blanks();
+        }
+        let (start, before) = (cursor.at, self.state.clone());
+        let mut redirections = Redirections::of(statement);
+        let mut words = Vec::with_capacity(8);
+        let (mut assignments, mut named, mut end) = (0, false, start);
+        // The bytes from the first word to the last, and whether a redirection stands among them.
+        let (mut written, mut interrupted) = (start..start, false);
+        loop {
+            let at = cursor.at;
+            if !self.read_redirection(&mut cursor, &mut redirections)? {
+                if cursor.at_word_end() || cursor.peek() == Some(b'#') {
+                    break;
+                }
+                interrupted |= !written.is_empty() && end > written.end;
+                let may_assign = !named || words.get(assignments).is_some_and(declares);
+                if may_assign && let Some((word, name, value)) = self.read_assignment(&mut cursor)? {
+                    if !named {
+                        self.state.set(name, value);
+                        assignments += 1;
+                    }
+                    words.push(word);
+                } else {
+                    if !std::mem::replace(&mut named, true) && assignments > 0 {
+                        self.merge(&before);
+                    }
+                    self.read_word(&mut cursor, &mut words)?;
+                }
+                written = if written.is_empty() { at } else { written.start }..cursor.at;
+            }
+            end = cursor.at;
+            cursor.skip_blanks();
+        }
+        script.was_read(start..end);
+        redirections.expect_heredocs(script);
+        self.spend(end - start)?;
+        // Which value of the variable a redirection sees differs between shells.
+        let races = !named && assignments > 0 && redirections.files.iter().any(|(_, name)| name.raw.contains('$'));
+        if cursor.peek() == Some(b'(') || end == start || races {
+            return Err(AMBIGUOUS);
+        }
+
+        let first_step = self.steps.len();
+        self.open(&redirections);
+        let opened = self.steps.split_off(first_step);
+        let outer = redirections.input.take().map(|input| std::mem::replace(&mut self.place.input, input));
+        let span = cursor.moved_to(written.end).span_from(written.start);
+        let written = cursor.text.get(written).filter(|_| !interrupted);
+        let reading = self.command(Invocation { words: &words, assignments, written, span, in_shell: true });
+        self.steps.extend(opened);
+        if let Some(outer) = outer {
+            self.place.input = outer;
+        }
+        if redirections.mixes_streams {
+            self.prints(None);
+        }
+        if self.setting.compounds && !redirections.files.is_empty() {
+            let mut text = self.last_command.clone();
+            redirections.files.iter().for_each(|(operator, name)| text.extend([" ", operator, " ", &name.text]));
+            let text = text.replace(crate::words::is_hole, "\0").trim_start().to_owned();
+            self.push(cursor.moved_to(end).span_from(start), Effect::Compound(text));
+        }
+        // A command whose redirection fails does not run.
+        if redirections.count > 0 && self.state != before {
+            let mut failure = self.split();
+            failure.merge(&before, self.setting.cwd);
+            self.failure = Some(failure);
+        }
+        reading
+    }
+
+    /// Reads `NAME=value` in any of its forms, if that is what stands at the cursor.
+    fn read_assignment<'t>(&mut self, cursor: &mut Cursor<'t>) -> Reading<Option<(Word<'t>, &'t str, Value)>> {
+        let (start, mut after) = (cursor.at, *cursor);
+        let name = after.take_while(is_name_byte);
+        if !matches!(after.peek(), Some(b'=' | b'+' | b'[')) || !is_name(name) {
+            return Ok(None);
+        }
+        let element = after.eat("[");
+        if element {
+            self.read_arithmetic(&mut after, "]")?;
+        }
+        let appends = after.eat("+=");
+        if !appends && !after.eat("=") {
+            return if element { Err(AMBIGUOUS) } else { Ok(None) };
+        }
+        *cursor = after;
+        let is_array = cursor.eat("(");
+        let mut value = if is_array { self.read_array(cursor)? } else { self.read_value(cursor)? };
+        self.has_arrays |= is_array || element;
+        if appends || element {
+            let old = self.variable(name);
+            let known = appends && !element && old.glob.is_none() && value.glob.is_none();
+            value = if known { Value::known(old.text + &value.text) } else { Value::unknown() };
+        }
+        let text = [name, "=", &value.text].concat();
+        let glob = value.glob.as_ref().map(|glob| [name, "=", glob].concat());
+        let word = Word { glob, raw: cursor.since(start), ..Word::made(text, &cursor.span_from(start)) };
+        Ok(Some((word, name, value)))
+    }
+
+    fn read_array(&mut self, cursor: &mut Cursor) -> Reading<Value> {
+        loop {
+            cursor.skip_lines();
+            if cursor.eat(")") {
+                return if cursor.at_word_end() { Ok(Value::hole(HOLE)) } else { Err(AMBIGUOUS) };
+            }
+            if cursor.eat("[") {
+                self.read_arithmetic(cursor, "]")?;
+            } else if cursor.at_word_end() {
+                return Err(INVALID);
+            }
+            if !cursor.at_word_end() {
+                self.read_word(cursor, &mut Vec::new())?;
+            }
+        }
+    }
+}
