@@ -166,7 +166,7 @@ fn lower_file(file: FileUse, locator: &Locator) -> Deed {
         Target::Path(path) => add(&path),
         Target::Into { path, names } => {
             let node = locator.locate(&path).node;
-            let inside = |name: &str| [&path, "/", if name.is_empty() { ANY_FILE } else { name }].concat();
+            let inside = |name: &str| [&*path, "/", if name.is_empty() { ANY_FILE } else { name }].concat();
             if node == Node::Directory && !names.is_empty() {
                 names.iter().for_each(|name| add(&inside(name)));
             } else {
