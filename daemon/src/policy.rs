@@ -28,6 +28,7 @@ impl PolicyService for Service {
         if let Some((call, changes)) = waiting
             && verdict.decision == Decision::Ask
             && (!call.only_if_attended || daemon.queue.inboxes() > 0)
+            && (!call.only_if_by_policy || verdict.is_by_policy())
         {
             let place = daemon.queue.join(call, verdict, daemon.engine.settings().asks);
             // A change between the verdict and the queue has settled the other asks without this one.

@@ -62,6 +62,7 @@ impl From<Call> for v1::Call {
             agent_pid: call.agent_pid,
             preview: call.preview,
             only_if_attended: call.only_if_attended,
+            only_if_by_policy: call.only_if_by_policy,
         }
     }
 }
@@ -86,6 +87,7 @@ impl TryFrom<v1::Call> for Call {
             agent_pid: call.agent_pid,
             preview: call.preview,
             only_if_attended: call.only_if_attended,
+            only_if_by_policy: call.only_if_by_policy,
         })
     }
 }

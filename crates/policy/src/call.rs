@@ -34,6 +34,8 @@ pub struct Call {
     pub preview: String,
     /// With `wait`: an ask waits only if an inbox is attached, and is otherwise returned at once.
     pub only_if_attended: bool,
+    /// With `wait`: an ask waits only if it [is by policy](crate::Verdict::is_by_policy).
+    pub only_if_by_policy: bool,
 }
 
 /// An agent that delegated to the caller.
