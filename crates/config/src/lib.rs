@@ -18,6 +18,6 @@ pub use fault::Fault;
 pub use formats::contract::RECOMMENDED_CONTRACT;
 pub use formats::settings::Settings;
 pub use loader::{Loaded, Loader, Pass, Report};
-pub use places::{Places, ProjectFiles};
+pub use places::{ClientFolders, Places, ProjectFiles};
 pub use shelf::GRACE;
 pub use source::Source;

@@ -18,6 +18,34 @@ pub struct Places {
     pub runtime: PathBuf,
     /// Bcode's file of remembered rules.
     pub state_file: PathBuf,
+    pub clients: ClientFolders,
+}
+
+/// Where the agents' clients keep their settings, and with them Assent's hook.
+#[derive(Clone, Debug)]
+pub struct ClientFolders {
+    pub claude: PathBuf,
+    pub codex: PathBuf,
+    pub gemini: PathBuf,
+    pub copilot: PathBuf,
+    pub opencode: PathBuf,
+    pub deepcode: PathBuf,
+}
+
+impl ClientFolders {
+    /// What can register a hook or turn one off. A moved or linked file has no name that gives it away.
+    pub(crate) fn governing(&self) -> [PathBuf; 8] {
+        [
+            self.claude.join("settings.json"),
+            self.codex.join("hooks.json"),
+            self.codex.join("config.toml"),
+            self.gemini.join("settings.json"),
+            self.copilot.join("hooks"),
+            self.copilot.join("config.json"),
+            self.copilot.join("settings.json"),
+            self.opencode.join("plugins"),
+        ]
+    }
 }
 
 impl Places {
@@ -34,8 +62,17 @@ impl Places {
         let states = standard("XDG_STATE_HOME").unwrap_or_else(|| home.join(".local/state"));
         let bcode_state = own("BCODE_STATE_DIR").unwrap_or_else(|| states.join("bcode"));
         let runtime = own("ASSENT_RUNTIME_DIR").or_else(|| Some(standard("XDG_RUNTIME_DIR")?.join("assent")));
+        let config = standard("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
         Ok(Self {
-            config: standard("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")),
+            clients: ClientFolders {
+                claude: own("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
+                codex: own("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
+                gemini: own("GEMINI_CLI_HOME").as_ref().unwrap_or(&home).join(".gemini"),
+                copilot: own("COPILOT_HOME").unwrap_or_else(|| home.join(".copilot")),
+                opencode: config.join("opencode"),
+                deepcode: home.join(".deepcode"),
+            },
+            config,
             state: states.join("assent"),
             runtime: runtime.unwrap_or_else(|| states.join("assent")),
             state_file: own("BCODE_PERMISSIONS_STATE").unwrap_or_else(|| bcode_state.join("permissions.toml")),

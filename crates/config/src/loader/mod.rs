@@ -211,7 +211,7 @@ fn own_directories(places: &Places) -> impl Iterator<Item = String> {
         places.runtime.join("agent"),
         places.runtime.join("control"),
     ];
-    directories.into_iter().flat_map(|directory| {
+    directories.into_iter().chain(places.clients.governing()).flat_map(|directory| {
         let given = assent_policy::normalise(&path_text(&directory));
         real_path(&Disk, &given).filter(|real| *real != given).into_iter().chain([given])
     })
