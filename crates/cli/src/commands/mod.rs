@@ -3,8 +3,11 @@
 mod check;
 mod contract;
 mod daemon;
+mod doctor;
 mod eval;
 mod filter;
+mod hook;
+mod install;
 mod pending;
 mod permission;
 mod resolve;
@@ -38,6 +41,14 @@ pub enum Command {
     Trust(trust::Args),
     /// Stop trusting a project's own policy files
     Untrust(trust::Args),
+    /// Register Assent's hook with an agent
+    Install(install::Args),
+    /// Take Assent's hook out of an agent's settings
+    Uninstall(install::Target),
+    /// Answer one event of an agent, given on standard input. Agents run this; people run `install`
+    Hook(hook::Args),
+    /// Check the daemon, the policy and each agent's hook, and say how to fix what is wrong. Exits 1 on a fault
+    Doctor(status::Args),
     /// Run the daemon in the foreground
     Daemon(daemon::Args),
     /// Show the daemon and the policy files in force
@@ -61,6 +72,10 @@ impl Command {
             Self::Permission(args) => block_on(permission::run(args, places)),
             Self::Trust(args) => block_on(trust::run(args, true, places)),
             Self::Untrust(args) => block_on(trust::run(args, false, places)),
+            Self::Install(args) => install::install(args, places),
+            Self::Uninstall(target) => install::uninstall(&target, places),
+            Self::Hook(args) => hook::run(args, places),
+            Self::Doctor(args) => block_on(doctor::run(args.json, places)),
             Self::Daemon(args) => daemon::run(args, places),
             Self::Status(args) => block_on(status::show(args, places)),
             Self::Reload(args) => block_on(status::reload(args, places)),
