@@ -2,5 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod asks;
 mod cases;
+mod commands;
+mod daemon;
+mod faults;
+mod faults_as_root;
+mod limits;
+mod reload;
 mod scratch;

@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use assent_config::Places;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -183,6 +185,23 @@ impl Scratch {
         records.filter(|record| record["event"] == event).collect()
     }
 
+    /// Runs the daemon as a child, which is killed when the test is over.
+    pub fn daemon(&self) -> Running {
+        self.serve(&mut self.command(&["daemon"]))
+    }
+
+    /// The same, after a line of shell.
+    pub fn daemon_after(&self, line: &str) -> Running {
+        self.serve(self.program("sh").args(["-c", &format!("{line} && exec \"$0\" daemon"), ASSENT]))
+    }
+
+    /// Runs a command that becomes the daemon, and waits until it listens.
+    pub fn serve(&self, command: &mut Command) -> Running {
+        let daemon = Running(command.spawn().unwrap());
+        eventually("the daemon listens", || UnixStream::connect(self.places().agent_socket()).ok());
+        daemon
+    }
+
     /// An agent that talks to `assent eval`.
     pub fn agent(&self) -> Agent {
         let mut process =
@@ -214,6 +233,12 @@ impl Drop for Scratch {
 
 /// A process that is killed when the test is over.
 pub struct Running(pub Child);
+
+impl Running {
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -252,6 +277,10 @@ pub fn feed(command: &mut Command, input: &[u8]) -> Output {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     })
+}
+
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }
 
 /// Polls until there is a value. The deadline is only there to end a failing test.

@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::net::SocketAddr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -45,10 +44,11 @@ pub(crate) fn stamped(channel: Channel) -> Connection {
 pub(crate) async fn connect(socket: &Path) -> Result<Channel, Error> {
     let failed =
         |why: &dyn std::fmt::Display| Error::Unreachable(format!("cannot use the socket {}: {why}", socket.display()));
-    SocketAddr::from_pathname(socket)
-        .map_err(|_| failed(&"its path is too long; set ASSENT_RUNTIME_DIR to a shorter one"))?;
     let stream = UnixStream::connect(socket).await.map_err(|error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::ConnectionRefused => Error::NotRunning(socket.into()),
+        // No daemon can listen on a path that is too long, and starting one says so.
+        ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::InvalidInput => {
+            Error::NotRunning(socket.into())
+        }
         ErrorKind::WouldBlock => Error::hung(),
         ErrorKind::PermissionDenied => {
             failed(&"it belongs to another user; set ASSENT_RUNTIME_DIR to a directory of your own")

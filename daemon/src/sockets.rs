@@ -50,6 +50,7 @@ pub struct Socket {
 impl Sockets {
     pub fn open(places: &Places) -> Result<Self> {
         let (agent, control) = (places.agent_socket(), places.control_socket());
+        places.check_socket_length()?;
         for socket in [&agent, &control] {
             prepare_directory(&places.runtime, socket.parent().unwrap_or(socket))?;
         }

@@ -4,6 +4,7 @@ mod convert;
 
 pub use convert::{parse_decision, parse_name};
 
+#[allow(clippy::allow_attributes_without_reason, reason = "the code is generated")]
 pub mod v1 {
     tonic::include_proto!("assent.v1");
 }

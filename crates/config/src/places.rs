@@ -1,6 +1,7 @@
 //! Where every file lives.
 
 use std::io;
+use std::os::unix::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use assent_policy::CONTRACT_FILES;
@@ -97,6 +98,13 @@ impl Places {
 
     pub fn control_socket(&self) -> PathBuf {
         self.runtime.join("control/assent.sock")
+    }
+
+    pub fn check_socket_length(&self) -> io::Result<()> {
+        let longest = self.control_socket();
+        let too_long =
+            |_| format!("the path {} is too long; set ASSENT_RUNTIME_DIR to a shorter one", longest.display());
+        SocketAddr::from_pathname(&longest).map(drop).map_err(too_long).map_err(io::Error::other)
     }
 
     /// The daemon holds it for as long as it runs.

@@ -119,11 +119,11 @@ impl Queue {
         let twin = state.twin_of(&caller.call);
         let mut id = verdict.id.clone();
         if state.is_closed {
-            state.end(caller, &shut_down());
+            let _ = state.end(caller, &shut_down());
         } else if (twin.is_none() && state.len() >= limits.max_pending.get()) || state.bytes + caller.bytes > MAX_BYTES
         {
             let why = format!("The queue of asks is full ({} are waiting), so nobody was asked.", state.len());
-            state.end(caller, &Outcome::unanswered(How::QueueFull, why));
+            let _ = state.end(caller, &Outcome::unanswered(How::QueueFull, why));
         } else {
             let pending = state.insert(twin, caller, clock);
             (id, clock) = (pending.id.clone(), pending.clock);

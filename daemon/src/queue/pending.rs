@@ -169,8 +169,7 @@ impl State {
                 continue;
             };
             self.bytes -= caller.bytes;
-            let told = self.end(caller, &outcome);
-            first.get_or_insert(told);
+            first = first.or(Some(self.end(caller, &outcome)));
         }
         if let Some(told) = first.as_ref().filter(|_| pending.callers.is_empty()) {
             self.by_id.remove(id);
