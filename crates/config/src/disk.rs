@@ -28,13 +28,13 @@ pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
     if !text.contains('\0') {
         return text.as_bytes().into();
     }
-    let mut pieces = text.split('\0');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let mut rest = piece.chars();
-        bytes.extend(rest.next().map(|byte| byte as u8));
-        bytes.extend(rest.as_str().bytes());
+    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
+    while let Some((valid, marked)) = rest.split_once('\0') {
+        let mut marked = marked.chars();
+        bytes.extend(valid.bytes().chain(marked.next().map(|byte| byte as u8)));
+        rest = marked.as_str();
     }
+    bytes.extend(rest.bytes());
     bytes.into()
 }
 

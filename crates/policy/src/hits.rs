@@ -66,8 +66,8 @@ impl<'a> Hits<'a> {
                 Layout::Paths => vec![&*line],
                 Layout::Grep => likely(&line),
             };
-            let mut is_context =
-                layout == Layout::Grep && sources.iter().all(|source| line[source.len()..].starts_with('-'));
+            let follows = |separator| sources.iter().any(|source| line[source.len()..].starts_with(separator));
+            let mut is_context = layout == Layout::Grep && (is_blank || (follows('-') && !follows(':')));
             let after_number = line.trim_start_matches(|digit: char| digit.is_ascii_digit());
             let is_numbered = after_number.len() < line.len() && after_number.starts_with([':', '-']);
             let headed = heading.as_ref().filter(|_| is_numbered).map(|(at, path)| {
