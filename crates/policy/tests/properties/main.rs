@@ -1,0 +1,7 @@
+//! Seeded property tests of the evaluator.
+
+mod matching;
+mod reference;
+mod remembering;
+mod tightening;
+mod world;
