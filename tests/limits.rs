@@ -10,7 +10,7 @@ fn a_call_past_a_limit_is_never_allowed() {
     let daemon = scratch.daemon_after("ulimit -d 1000000");
     let shell = |command: String| json!({ "tool": "Bash", "command": command, "mode": "bypassPermissions" });
     let calls: [(Value, &str); 7] = [
-        (shell(format!("echo {}", "a".repeat(2 << 20))), "ask"),
+        (shell("ls;".repeat(500_000)), "ask"),
         (shell(format!("echo {}", "a".repeat(4 << 20))), "3 MiB"),
         (shell(format!("echo {}", "a".repeat(17 << 20))), "16 MiB"),
         (shell(format!("echo {}", "$(".repeat(100_000))), "ask"),

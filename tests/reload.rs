@@ -120,11 +120,11 @@ fn a_change_that_gives_no_event_is_found_by_the_poll() {
 #[test]
 fn the_policy_hash_follows_content_alone() {
     let scratch = serving("ask");
-    let mut hashes = ["ask", "deny", "ask"].map(|decision| {
+    let hashes = ["ask", "deny", "ask"].map(|decision| {
         scratch.write(CONTRACT, &contract(decision));
         scratch.run(&["reload"]).ok();
         scratch.await_decision(READ, decision);
         scratch.check(READ)["policy"].clone()
     });
-    assert!(hashes[0] == hashes[2].take() && hashes[0] != hashes[1]);
+    assert!(hashes[0] == hashes[2] && hashes[0] != hashes[1]);
 }

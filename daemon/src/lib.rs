@@ -54,7 +54,9 @@ impl Daemon {
     }
 
     fn stop(&self, cause: impl Into<String>) {
-        self.stopping.send_modify(|known| drop(known.get_or_insert(cause.into())));
+        self.stopping.send_modify(|known| {
+            known.get_or_insert(cause.into());
+        });
     }
 
     async fn stopped(&self) -> String {
