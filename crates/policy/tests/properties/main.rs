@@ -1,4 +1,5 @@
 //! Seeded property tests of the evaluator.
+#![cfg(test)]
 
 mod matching;
 mod reference;
