@@ -22,10 +22,10 @@ impl Agents {
             return true;
         }
         // Every process descends from the first.
-        let Some(found) = process::lineage(caller).find(|process| process.pid == agent && agent > 1) else {
+        let Some(found) = process::lineage(caller).find(|process| agent > 1 && process.goes_by(agent)) else {
             return false;
         };
-        if agents.insert(agent, (found, Instant::now())).is_none() && agents.len().is_power_of_two() {
+        if agents.insert(found.pid, (found, Instant::now())).is_none() && agents.len().is_power_of_two() {
             agents.retain(|_, (process, _)| process::is_alive(*process));
         }
         true

@@ -9,6 +9,23 @@ pub struct Process {
     started: u64,
 }
 
+impl Process {
+    /// In a sandbox, a process knows itself by another pid.
+    pub fn goes_by(self, pid: u32) -> bool {
+        let innermost = || {
+            let status = fs::read(format!("/proc/{}/status", self.pid)).ok()?;
+            String::from_utf8_lossy(&status)
+                .lines()
+                .find(|line| line.starts_with("NSpid:"))?
+                .rsplit('\t')
+                .next()?
+                .parse()
+                .ok()
+        };
+        self.pid == pid || innermost() == Some(pid)
+    }
+}
+
 /// The process with this pid, then its parent, and so on.
 pub fn lineage(pid: u32) -> impl Iterator<Item = Process> {
     std::iter::successors(read(pid), |(_, parent)| read(*parent)).map(|(process, _)| process).take(4096)
