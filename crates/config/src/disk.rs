@@ -45,7 +45,7 @@ pub fn to_path(text: &str) -> Cow<'_, Path> {
     }
 }
 
-pub(crate) fn path_text(path: &Path) -> Cow<'_, str> {
+pub fn path_text(path: &Path) -> Cow<'_, str> {
     to_text(path.as_os_str().as_bytes())
 }
 

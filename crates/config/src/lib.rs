@@ -6,6 +6,7 @@ mod fault;
 pub mod formats;
 mod layers;
 mod loader;
+pub mod placeholder;
 mod places;
 pub mod project;
 pub mod remembered;
@@ -13,7 +14,7 @@ mod shelf;
 mod source;
 pub mod trust;
 
-pub use disk::{Disk, Listings, to_bytes, to_path, to_text};
+pub use disk::{Disk, Listings, path_text, to_bytes, to_path, to_text};
 pub use fault::Fault;
 pub use formats::contract::RECOMMENDED_CONTRACT;
 pub use formats::settings::Settings;

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use assent_policy::{Root, normalise, real_path};
 
 use crate::disk::path_text;
+use crate::placeholder::is_placeholder;
 use crate::{Disk, Source, to_path};
 
 pub(crate) const MARKERS: [&str; 2] = [".bcode", ".deepcode"];
 
 pub(crate) fn holds_policy(directory: &Path) -> bool {
-    MARKERS.iter().any(|marker| directory.join(marker).symlink_metadata().is_ok_and(|facts| !facts.is_file()))
+    let is_marker = |path: &Path| path.symlink_metadata().is_ok_and(|facts| !facts.is_file()) && !is_placeholder(path);
+    MARKERS.iter().any(|marker| is_marker(&directory.join(marker)))
 }
 
 /// The nearest ancestor of an absolute `cwd` that holds policy, else its git root, else `cwd`.

@@ -20,6 +20,10 @@ impl Format for TrustList {
     }
 }
 
+pub fn list(places: &Places) -> Result<TrustList, Fault> {
+    Source::read(&places.trust_file())?.as_ref().map_or_else(|| Ok(TrustList::default()), TrustList::parse)
+}
+
 pub fn set(places: &Places, project: &str, is_trusted: bool) -> Result<(), Fault> {
     atomic::update(&places.trust_file(), |source| {
         let mut list = TrustList::parse(source)?;

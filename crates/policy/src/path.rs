@@ -31,7 +31,7 @@ impl Root {
 }
 
 /// What follows `directory` in `path`.
-pub(crate) fn beneath<'a>(directory: &str, path: &'a str, ignores_case: bool) -> Option<&'a str> {
+pub fn beneath<'a>(directory: &str, path: &'a str, ignores_case: bool) -> Option<&'a str> {
     let directory = directory.trim_end_matches('/');
     let (head, rest) = path.split_at_checked(directory.len())?;
     let folds_alike = || {
@@ -41,7 +41,7 @@ pub(crate) fn beneath<'a>(directory: &str, path: &'a str, ignores_case: bool) ->
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }.filter(|_| is_same)
 }
 
-pub(crate) fn parent(path: &str) -> &str {
+pub fn parent(path: &str) -> &str {
     &path[..path.rfind('/').unwrap_or(0).max(1).min(path.len())]
 }
 

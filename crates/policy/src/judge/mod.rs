@@ -136,7 +136,7 @@ impl<'a> Judge<'a> {
         self.agent.and_then(|agent| agent.disabled(tool)).map(Some).or(by_mode.then_some(None))
     }
 
-    fn write_guard(&self) -> Option<Finding<'a>> {
+    pub fn write_guard(&self) -> Option<Finding<'a>> {
         let rule = self.disabled("filesystem.edit").and(self.disabled("filesystem.write"))?;
         Some(Finding { rule, ..Finding::new(Decision::Deny, Source::WriteGuard) })
     }

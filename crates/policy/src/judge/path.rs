@@ -2,7 +2,7 @@
 
 use super::{Judge, Role, meets_covered, might_match};
 use crate::action::{Spot, Touch, Use};
-use crate::files::Node;
+use crate::files::{Located, Node};
 use crate::finding::{Finding, Strictest};
 use crate::path::Place;
 use crate::pattern::Subject;
@@ -20,6 +20,12 @@ impl<'a> Judge<'a> {
             }
         }
         found
+    }
+
+    /// The deny, if any, on one reading of the path of a file that exists.
+    pub fn denial(&self, path: &str, usage: Use) -> Option<Finding<'a>> {
+        let spot = Spot { path: Located { text: String::new(), real: None, node: Node::File }, by_name_only: false };
+        self.reading(path, usage, &spot, false).0.filter(|finding| finding.decision == Decision::Deny)
     }
 
     pub(super) fn touch_unknown(&self, usage: Use) -> Strictest<'a> {

@@ -187,6 +187,11 @@ impl Pattern {
 }
 
 impl Form {
+    /// Whether it matches exactly what its outline does.
+    pub fn is_plain(&self) -> bool {
+        self.detail.is_none()
+    }
+
     pub fn matches(&self, subject: Subject) -> bool {
         let Some(text) = subject.text(self.anchor).filter(|text| self.outline.matches(text)) else { return false };
         match (self.detail.as_deref(), subject) {
