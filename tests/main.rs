@@ -10,4 +10,5 @@ mod faults;
 mod faults_as_root;
 mod limits;
 mod reload;
+mod sandbox;
 mod scratch;

@@ -29,7 +29,7 @@ pub fn cause(part: &Part, places: &Places) -> String {
     format!("{}{}", printable(&part.reason), origin.unwrap_or_default())
 }
 
-fn origin(rule: &Rule, places: &Places) -> String {
+pub fn origin(rule: &Rule, places: &Places) -> String {
     let file = shown(&*rule.file, places);
     if rule.line == 0 { format!("({file})") } else { format!("{file}:{}", rule.line) }
 }

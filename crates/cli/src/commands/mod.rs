@@ -11,6 +11,7 @@ mod install;
 mod pending;
 mod permission;
 mod resolve;
+mod run;
 mod status;
 mod trust;
 
@@ -49,6 +50,8 @@ pub enum Command {
     Hook(hook::Args),
     /// Check the daemon, the policy and each agent's hook, and say how to fix what is wrong. Exits 1 on a fault
     Doctor(status::Args),
+    /// Run a command in a sandbox that enforces the policy's file denies
+    Run(run::Args),
     /// Run the daemon in the foreground
     Daemon(daemon::Args),
     /// Show the daemon and the policy files in force
@@ -76,6 +79,7 @@ impl Command {
             Self::Uninstall(target) => install::uninstall(&target, places),
             Self::Hook(args) => hook::run(args, places),
             Self::Doctor(args) => block_on(doctor::run(args.json, places)),
+            Self::Run(args) => run::run(args, places),
             Self::Daemon(args) => daemon::run(args, places),
             Self::Status(args) => block_on(status::show(args, places)),
             Self::Reload(args) => block_on(status::reload(args, places)),
