@@ -35,8 +35,8 @@ pub struct ClientFolders {
 
 impl ClientFolders {
     /// What can register a hook or turn one off. A moved or linked file has no name that gives it away.
-    pub(crate) fn governing(&self) -> [PathBuf; 8] {
-        [
+    pub(crate) fn governing(&self) -> impl Iterator<Item = PathBuf> {
+        let own = [
             self.claude.join("settings.json"),
             self.codex.join("hooks.json"),
             self.codex.join("config.toml"),
@@ -45,7 +45,9 @@ impl ClientFolders {
             self.copilot.join("config.json"),
             self.copilot.join("settings.json"),
             self.opencode.join("plugins"),
-        ]
+        ];
+        let managed = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/github-copilot", "/etc/opencode"];
+        own.into_iter().chain(managed.map(PathBuf::from))
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::adapters::working_directory;
 use crate::event::{Answer, Event, Stage};
-use crate::judge::Judge;
+use crate::judge::{INTERNAL_ERROR, Judge};
 use crate::process::Process;
 use crate::tool::joined;
 use crate::{Agent, payload, ruling, screening};
@@ -81,7 +81,7 @@ impl Hook {
 }
 
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("an internal error occurred")))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR)))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ mod payload;
 mod preview;
 mod process;
 mod registration;
+pub mod ripgrep;
 mod ruling;
 mod screening;
 mod tool;

@@ -6,10 +6,10 @@ use assent_policy::{Call, Decision, Mode, Source, Verdict, printable};
 
 use crate::event::{Answer, Event, Stage};
 use crate::judge::Judge;
-use crate::preview::shortened;
 use crate::tool::{Check, Tool};
 
-const MAX_REASON_BYTES: usize = 2000;
+/// Starts the reason for a verdict, and not that for a failure.
+pub(crate) const BY_POLICY: &str = "Assent: ";
 
 pub(crate) async fn rule(event: &Event, judge: &mut Judge) -> Result<Answer> {
     if event.stage == Stage::Prompt && event.tool == Tool::Dialogue {
@@ -62,7 +62,7 @@ fn answer(event: &Event, check: &Check, verdict: &Verdict) -> Answer {
     if !verdict.is_by_policy() || check.inferred && !is_named(verdict) {
         return Answer::Silent;
     }
-    let reason = || format!("Assent: {}", shortened(&printable(&verdict.reason), MAX_REASON_BYTES));
+    let reason = || format!("{BY_POLICY}{}", printable(&verdict.reason));
     let is_prompt = event.stage == Stage::Prompt;
     match verdict.decision {
         Decision::Allow if event.tool == Tool::Dialogue => Answer::Silent,

@@ -1,9 +1,9 @@
 //! Turns one use of an agent's tool into the calls that the policy judges.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use assent_policy::{Call, Mode};
+use assent_policy::{Call, Mode, normalise};
 
 use crate::event::Event;
 use crate::patch::Patch;
@@ -30,8 +30,8 @@ pub(crate) enum Tool {
     List(Keys),
     Grep(Keys, Form),
     Glob(Keys),
-    /// Fetches `url`, or failing that each URL in `prompt`.
-    Fetch,
+    /// Fetches `url`, and each URL among the words of these arguments.
+    Fetch(Keys),
     WebSearch,
     /// The agent talks to its user. A prompt for it is the conversation itself, which no rule or inbox can answer.
     Dialogue,
@@ -95,22 +95,22 @@ impl Event {
             Tool::WebSearch => self.named("WebSearch", true),
             Tool::Dialogue | Tool::ShellOutput => self.named(&self.name, true),
             Tool::Patch(keys) => return self.patch_checks(keys),
-            Tool::Fetch => return self.fetch_checks(),
+            Tool::Fetch(keys) => return self.fetch_checks(keys),
             Tool::Other => return Ok(self.other_checks()),
         };
         Ok(vec![certain(call)])
     }
 
     fn patch_checks(&self, keys: Keys) -> Result<Vec<Check>> {
-        let text = self
-            .input
-            .as_str()
-            .map_or_else(|| self.input.strings(keys).map(|all| all.join("\n")), |text| Ok(text.into()))?;
+        let text = match self.input.as_str() {
+            Some(text) => text.into(),
+            None => self.input.strings(keys)?.join("\n"),
+        };
         let patch = Patch::parse(&text);
         let mut checks = Vec::new();
         for (tool, paths) in [("Edit", patch.edited), ("Write", patch.written), ("Read", patch.moved)] {
             if !paths.is_empty() {
-                let call = Call { preview: preview::of_text(&text), ..self.on_files(tool, &paths) };
+                let call = Call { preview: text.clone(), ..self.on_files(tool, &paths) };
                 checks.push(Check { call, inferred: tool == "Read" });
             }
         }
@@ -118,11 +118,10 @@ impl Event {
         Ok(checks)
     }
 
-    fn fetch_checks(&self) -> Result<Vec<Check>> {
+    fn fetch_checks(&self, keys: Keys) -> Result<Vec<Check>> {
         let mut urls = self.input.strings(&["url"])?;
-        if urls.is_empty() {
-            urls.extend(self.input.text("prompt").split_whitespace().filter(|word| word.contains("://")));
-        }
+        let words = self.input.strings(keys)?.into_iter().flat_map(str::split_whitespace);
+        urls.extend(words.filter(|word| word.contains("://")));
         ensure!(!urls.is_empty(), "the call names no URL");
         Ok(urls.into_iter().map(|url| certain(Call { url: url.into(), ..self.call("WebFetch") })).collect())
     }
@@ -196,13 +195,5 @@ fn is_plan(path: &Path) -> bool {
 
 /// `path` from `directory`, with `.` and `..` folded as text.
 pub(crate) fn joined(directory: &str, path: &str) -> String {
-    let mut folded = PathBuf::new();
-    for component in Path::new(directory).join(path).components() {
-        if component == Component::ParentDir {
-            folded.pop();
-        } else {
-            folded.push(component);
-        }
-    }
-    folded.to_string_lossy().into_owned()
+    normalise(&Path::new(directory).join(path).to_string_lossy())
 }

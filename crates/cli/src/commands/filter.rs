@@ -5,10 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use assent_config::{Listings, Places, to_bytes, to_text};
+use assent_hooks::ripgrep::Message;
 use assent_policy::hits::{Hits, Layout};
 use assent_policy::{Call, FileSystem, Node, printable};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::asker::Asker;
@@ -48,7 +47,7 @@ pub async fn run(args: Args, places: &Places) -> Result<ExitCode> {
         let paths = pieces.iter().filter(|path| !path.is_empty());
         Hits::of_records(paths.map(|path| (&**path, Some(path.to_string()), false)))
     } else if args.rg_json {
-        Hits::of_records(text.split_inclusive('\n').zip(1..).map(rg_message).collect::<Result<Vec<_>>>()?)
+        Hits::of_records(text.split_inclusive('\n').zip(1..).map(rg_record).collect::<Result<Vec<_>>>()?)
     } else {
         let (files, cwd) = (Listings::default(), if asker.cwd.is_empty() { &asker.workspace } else { &asker.cwd });
         let exists = |path: &str| {
@@ -87,35 +86,9 @@ pub async fn run(args: Args, places: &Places) -> Result<ExitCode> {
 }
 
 /// A line of `rg --json`, the file that it is about, and whether it only goes with a match.
-fn rg_message((line, number): (&str, usize)) -> Result<(&str, Option<String>, bool)> {
-    #[derive(Deserialize)]
-    struct Message<'a> {
-        r#type: &'a str,
-        data: Data,
-    }
-    #[derive(Deserialize)]
-    struct Data {
-        path: Option<Name>,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "lowercase")]
-    enum Name {
-        Text(String),
-        Bytes(String),
-    }
-
-    if line.trim().is_empty() {
-        return Ok((line, None, true));
-    }
-    // The parser's own message could quote a line that must be withheld.
-    let malformed = || format!("line {number} is not a message of `rg --json`");
-    let message: Message = serde_json::from_str(line).ok().with_context(malformed)?;
-    let path = match message.data.path {
-        Some(Name::Text(path)) => Some(path),
-        Some(Name::Bytes(encoded)) => {
-            Some(to_text(&BASE64_STANDARD.decode(encoded).ok().with_context(malformed)?).into())
-        }
-        None => None,
-    };
-    Ok((line, path, message.r#type != "match"))
+fn rg_record((line, number): (&str, usize)) -> Result<(&str, Option<String>, bool)> {
+    let message = if line.trim().is_empty() { Some(Message::default()) } else { Message::parse(line) };
+    let Message { path, is_match } =
+        message.with_context(|| format!("line {number} is not a message of `rg --json`"))?;
+    Ok((line, path, !is_match))
 }

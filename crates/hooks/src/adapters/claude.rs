@@ -25,6 +25,10 @@ impl Adapter for Claude {
         event.tool = match event.name.as_str() {
             "Bash" => Tool::Shell(None),
             "Monitor" if !event.input.text("command").is_empty() => Tool::Shell(None),
+            // This is how it shows the output of a command in the background.
+            "Read" if event.stage == Stage::After && event.input.text("file_path").ends_with(".output") => {
+                Tool::ShellOutput
+            }
             "Read" | "NotebookRead" => Tool::Read(&["file_path", "notebook_path", "path"]),
             "Write" => Tool::Write(&["file_path", "path"]),
             "Edit" if event.input.is_string() => Tool::Patch(&[]),
@@ -32,7 +36,7 @@ impl Adapter for Claude {
             "Grep" => Tool::Grep(&["path", "paths"], Form::Lines),
             "Glob" => Tool::Glob(&["path", "paths"]),
             "LS" => Tool::List(&["path"]),
-            "WebFetch" => Tool::Fetch,
+            "WebFetch" => Tool::Fetch(&[]),
             "WebSearch" => Tool::WebSearch,
             "AskUserQuestion" | "EnterPlanMode" | "ExitPlanMode" => Tool::Dialogue,
             _ => Tool::Other,
@@ -71,11 +75,17 @@ impl Adapter for Claude {
     }
 
     fn amend(&self, event: &Event, mut reply: Option<Value>) -> Option<Value> {
-        let command = event.input.text("command").trim_end();
-        if event.name != "Bash" || variable("CLAUDECODE").is_empty() || !Search::greps(event) {
+        let command = event.input.text("command");
+        // After a backslash, any ending would change the last word.
+        if event.name != "Bash" || variable("CLAUDECODE").is_empty() || command.ends_with('\\') || !Search::greps(event)
+        {
             return reply;
         }
-        let is_open_ended = command.ends_with([';', '&', '\\']) || command.contains('#') || command.contains("<<");
+        let last_line = command.rsplit('\n').next().unwrap_or_default().trim_end();
+        let is_open_ended = last_line.is_empty()
+            || last_line.ends_with([';', '&'])
+            || last_line.contains('#')
+            || command.contains("<<");
         let mut input = event.input.clone();
         input["command"] = [command, if is_open_ended { THEN_SUCCEED } else { OR_SAY_SO }].concat().into();
         let output = &mut reply.get_or_insert_default()["hookSpecificOutput"];
@@ -84,7 +94,7 @@ impl Adapter for Claude {
     }
 
     fn shown(&self) -> &'static [&'static str] {
-        &["/stdout", "/stderr", "/content", "/filenames"]
+        &["/stdout", "/stderr", "/content", "/filenames", "/file/content"]
     }
 
     fn replace(&self, output: Value) -> Option<Value> {

@@ -1,5 +1,7 @@
 //! Codex. Its format is Claude Code's, but before a call it takes only a deny: `allow` and `ask` are errors.
 
+use std::fs;
+
 use anyhow::Result;
 use assent_policy::Parent;
 use serde_json::{Value, json};
@@ -16,6 +18,7 @@ pub(crate) struct Codex;
 impl Adapter for Codex {
     fn read(&self, payload: Value, process: &Process) -> Result<Option<Event>> {
         let project = payload.text("workspace_cwd").to_owned();
+        let transcript = payload.text("transcript_path").to_owned();
         let Some(mut event) = read_common(payload)? else { return Ok(None) };
         event.tool = match event.name.as_str() {
             "Bash" => Tool::Shell(None),
@@ -34,7 +37,7 @@ impl Adapter for Codex {
         } else {
             event.context.parents.push(Parent { workspace: working_directory(), agent: String::new() });
         }
-        event.grants = event.stage == Stage::Prompt;
+        event.grants = event.stage == Stage::Prompt && !is_read_only(&transcript);
         Ok(Some(event))
     }
 
@@ -57,4 +60,11 @@ impl Adapter for Codex {
         let patch = format!("*** Begin Patch\n*** Delete File: {path}\n*** End Patch\n");
         json!({"hook_event_name": "PreToolUse", "cwd": directory, "tool_name": "apply_patch", "tool_input": {"command": patch}})
     }
+}
+
+/// Codex tells its hooks nothing about its sandbox, but records it in the transcript at the start of each turn.
+fn is_read_only(transcript: &str) -> bool {
+    let records = fs::read_to_string(transcript).unwrap_or_default();
+    let turn = records.lines().rfind(|record| record.contains(r#""type":"turn_context""#));
+    turn.is_some_and(|turn| turn.contains(r#""sandbox_policy":{"type":"read-only""#))
 }

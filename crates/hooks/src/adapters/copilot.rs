@@ -41,7 +41,7 @@ impl Adapter for Copilot {
             "apply_patch" => Tool::Patch(&["input", "patch"]),
             "grep" | "rg" => Tool::Grep(ROOTS, Form::Lines),
             "glob" => Tool::Glob(ROOTS),
-            "web_fetch" => Tool::Fetch,
+            "web_fetch" => Tool::Fetch(&[]),
             "web_search" => Tool::WebSearch,
             "ask_user" | "exit_plan_mode" => Tool::Dialogue,
             _ => Tool::Other,

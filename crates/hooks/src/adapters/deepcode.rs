@@ -27,7 +27,7 @@ impl Adapter for DeepCode {
             "Edit" | "MultiEdit" | "NotebookEdit" => Tool::Edit(&["file_path", "notebook_path"]),
             "Grep" => Tool::Grep(&["path"], Form::Lines),
             "Glob" => Tool::Glob(&["path"]),
-            "WebFetch" => Tool::Fetch,
+            "WebFetch" => Tool::Fetch(&[]),
             "WebSearch" => Tool::WebSearch,
             "AskUserQuestion" | "EnterPlanMode" | "ExitPlanMode" => Tool::Dialogue,
             _ => Tool::Other,

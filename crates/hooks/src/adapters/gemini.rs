@@ -43,7 +43,7 @@ impl Adapter for Gemini {
                 _ => Tool::Grep(DIRECTORY, Form::Sections { before: "File: ", after: "" }),
             },
             "glob" => Tool::Glob(DIRECTORY),
-            "web_fetch" => Tool::Fetch,
+            "web_fetch" => Tool::Fetch(&["prompt"]),
             "google_web_search" => Tool::WebSearch,
             "ask_user" | "enter_plan_mode" | "exit_plan_mode" => Tool::Dialogue,
             _ => Tool::Other,

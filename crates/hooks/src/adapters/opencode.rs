@@ -32,7 +32,7 @@ impl Adapter for OpenCode {
             "list" => Tool::List(&["path"]),
             "grep" => Tool::Grep(&["path"], Form::Sections { before: "", after: ":" }),
             "glob" => Tool::Glob(&["path"]),
-            "webfetch" => Tool::Fetch,
+            "webfetch" => Tool::Fetch(&[]),
             "websearch" => Tool::WebSearch,
             "question" | "plan_enter" | "plan_exit" => Tool::Dialogue,
             _ => Tool::Other,

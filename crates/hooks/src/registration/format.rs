@@ -71,7 +71,7 @@ pub(super) fn entries(agent: Agent, words: &[String], is_project: bool) -> Resul
             }
             let mut blocking = handler.clone();
             blocking["onFailure"] = "block".into();
-            let searches = if agent == Agent::Claude { "Bash|Grep|Glob" } else { "Bash" };
+            let searches = if agent == Agent::Claude { "Bash|Grep|Glob|Read" } else { "Bash" };
             vec![
                 entry("PreToolUse", None, &blocking),
                 entry("PermissionRequest", None, &handler),

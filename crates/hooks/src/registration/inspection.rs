@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::document::{Dialect, Document};
 use super::{Registration, format, is_this_executable};
 use crate::Agent;
+use crate::ruling::BY_POLICY;
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -97,7 +98,7 @@ impl Registration {
         let output = hook.wait_with_output()?;
         let said = String::from_utf8_lossy(if output.status.success() { &output.stdout } else { &output.stderr });
         ensure!(
-            output.status.success() && said.contains("\"deny\"") && said.contains(CONTRACT_FILES[0]),
+            output.status.success() && said.contains("\"deny\"") && said.contains(BY_POLICY),
             "a sample call was not denied by the policy: {}",
             said.lines().next().unwrap_or("the hook said nothing")
         );
@@ -109,7 +110,9 @@ impl Registration {
         if self.agent == Agent::Codex {
             return self.distrusted_by_codex(text, places).into_iter().collect();
         }
-        let folders = [format::user_folder(self.agent, places).into(), format::project_folder(self.agent, directory)];
+        let mut folders =
+            [format::user_folder(self.agent, places).into(), format::project_folder(self.agent, directory)];
+        folders[1].extend((self.agent == Agent::Copilot).then_some("copilot"));
         let files = folders
             .iter()
             .flat_map(|folder| ["settings.json", "settings.local.json", "config.json"].map(|name| folder.join(name)));

@@ -1,22 +1,24 @@
 //! Takes the results that name denied files out of a tool's output, and keeps the output's shape.
 
+mod records;
 mod search;
-mod sections;
+mod trace;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use assent_config::to_text;
 use assent_policy::Filtered;
-use assent_policy::hits::{Hits, Layout};
+use assent_policy::hits::Hits;
 use serde_json::Value;
 
 use crate::adapters::Adapter;
 use crate::event::Event;
 use crate::judge::Judge;
 pub(crate) use search::{Form, Search};
-use sections::Sections;
+use trace::Origins;
 
 /// What the agents call the places where they save long outputs. No other file is ever rewritten.
 const OVERFLOW_MARKS: [&str; 2] = ["tool-results/", "tool-output"];
@@ -27,13 +29,15 @@ struct Screen<'a> {
     judge: &'a mut Judge,
     /// The files that each printed path names.
     located: HashMap<String, Vec<PathBuf>>,
+    origins: Option<Origins>,
     causes: Filtered,
 }
 
 /// The output to show instead, if anything is withheld.
 pub(crate) async fn screen(adapter: &dyn Adapter, event: &Event, judge: &mut Judge) -> Result<Option<Value>> {
     let Some(search) = Search::of(event) else { return Ok(None) };
-    let mut screen = Screen { event, search, judge, located: HashMap::new(), causes: Filtered::default() };
+    let mut screen =
+        Screen { event, search, judge, located: HashMap::new(), origins: None, causes: Filtered::default() };
     let overflow = adapter.overflow(&event.output).filter(|file| OVERFLOW_MARKS.iter().any(|mark| file.contains(mark)));
     if let Some(file) = overflow {
         screen.file(file).await.with_context(|| format!("cannot filter {file}"))?;
@@ -71,6 +75,12 @@ fn remove_fragment(text: &mut String) -> bool {
     text.drain(start..end).count() > 0
 }
 
+/// The items at these ascending indexes, and the others.
+fn split<T>(items: Vec<T>, indexes: &[u32]) -> (Vec<T>, Vec<T>) {
+    let mut next = 0..;
+    items.into_iter().partition(|_| next.next().is_some_and(|index| indexes.binary_search(&index).is_ok()))
+}
+
 impl Screen<'_> {
     async fn file(&mut self, file: &str) -> Result<()> {
         let mut text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
@@ -83,14 +93,12 @@ impl Screen<'_> {
     async fn text(&mut self, text: &mut String) -> Result<bool> {
         let form = self.search.form;
         let had_fragment = remove_fragment(text);
-        let sections = Sections::parse(text, form, |path| !self.locate(path).is_empty());
-        let (mut kept, mut count) = sections.keep(&self.withheld(&sections.paths, Form::Paths).await?);
-        if let Form::Lines | Form::Paths = form {
-            let layout = if form == Form::Lines { Layout::Grep } else { Layout::Paths };
+        let (mut kept, mut count) = self.sift(records::hits(text, form), Form::Paths).await?;
+        if let Some(layout) = form.layout() {
             let hits = Hits::parse(&kept, layout, |path| !self.locate(path).is_empty());
-            let withheld = self.withheld(&hits.paths, form).await?;
-            let (rest, removed) = hits.keep(&Filtered { withheld, ..Filtered::default() });
-            (kept, count) = (rest, count + removed);
+            let (rest, by_name) = self.sift(hits, form).await?;
+            let (rest, by_text) = self.trace(rest).await?;
+            (kept, count) = (rest, count + by_name + by_text);
         }
         let Some(ending) = self.ending(count) else { return Ok(had_fragment) };
         if !kept.is_empty() && !kept.ends_with('\n') {
@@ -98,6 +106,23 @@ impl Screen<'_> {
         }
         *text = kept + &ending;
         Ok(true)
+    }
+
+    async fn sift(&mut self, hits: Hits<'_>, form: Form) -> Result<(String, usize)> {
+        Ok(hits.keep(&Filtered { withheld: self.withheld(&hits.paths, form).await?, ..Filtered::default() }))
+    }
+
+    async fn trace(&mut self, text: String) -> Result<(String, usize)> {
+        if self.origins.is_none() && !text.is_empty() {
+            let files = trace::files_under(&self.search.unnamed);
+            let denied = self.denied(&files).await?;
+            let (denied, readable) = split(files, &denied);
+            self.origins = Some(Origins { denied, readable });
+        }
+        match &self.origins {
+            Some(origins) if !origins.denied.is_empty() => origins.keep(&text),
+            _ => Ok((text, 0)),
+        }
     }
 
     /// Each item is a path, or a file's content under the line `--- PATH ---`.
@@ -109,8 +134,8 @@ impl Screen<'_> {
         let paths: Vec<String> = items.iter().map(path).collect();
         let withheld = self.withheld(&paths, Form::Paths).await?;
         let Some(ending) = self.ending(withheld.len()) else { return Ok(false) };
-        let kept = (0..).zip(items.drain(..)).filter(|(index, _)| withheld.binary_search(index).is_err());
-        *items = kept.map(|(_, item)| item).chain([ending.into()]).collect();
+        *items = split(std::mem::take(items), &withheld).1;
+        items.push(ending.into());
         Ok(true)
     }
 
@@ -123,16 +148,23 @@ impl Screen<'_> {
                 named.extend(self.search.presume(path, form));
             }
             owners.extend(named.iter().map(|_| path));
-            files.extend(named.iter().map(|file| file.to_string_lossy().into_owned()));
+            files.extend(named);
         }
+        let denied = self.denied(&files).await?;
+        let denied = BTreeSet::from_iter(split(owners, &denied).0);
+        Ok((0..).zip(paths).filter(|(_, path)| denied.contains(path.as_str())).map(|(index, _)| index).collect())
+    }
+
+    /// The indexes of the files that may not be read, ascending.
+    async fn denied(&mut self, files: &[PathBuf]) -> Result<Vec<u32>> {
         if files.is_empty() {
             return Ok(Vec::new());
         }
-        let filtered = self.judge.filter(&self.event.context, &files).await?;
-        let denied: BTreeSet<_> =
-            filtered.withheld.iter().filter_map(|&index| owners.get(index as usize).copied()).collect();
+        let paths = files.iter().map(|file| to_text(file.as_os_str().as_encoded_bytes()).into_owned()).collect();
+        let mut filtered = self.judge.filter(&self.event.context, paths).await?;
+        let denied = std::mem::take(&mut filtered.withheld);
         self.causes.extend(filtered, 0);
-        Ok((0..).zip(paths).filter(|(_, path)| denied.contains(path.as_str())).map(|(index, _)| index).collect())
+        Ok(denied)
     }
 
     fn locate(&mut self, path: &str) -> &[PathBuf] {

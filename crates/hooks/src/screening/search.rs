@@ -1,7 +1,9 @@
 //! Whether a tool searches files, how it prints its results, and where their paths start from.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use assent_policy::hits::Layout;
 use assent_shell::{Access, Effect, FileUse, Setting, Step, Target, analyse};
 
 use crate::event::Event;
@@ -9,6 +11,10 @@ use crate::payload::Fields;
 use crate::tool::{Tool, joined};
 
 const GREPS: [&str; 8] = ["grep", "egrep", "fgrep", "rgrep", "ugrep", "rg", "ag", "ack"];
+/// Like [`GREPS`], these print no file's line without its name, unless they have one of [`NAMELESS_OPTIONS`].
+const NAME_KEEPERS: [&str; 11] = ["cd", "echo", "find", "head", "ls", "pushd", "pwd", "sort", "tail", "true", "wc"];
+const NAMELESS_OPTIONS: [&str; 7] =
+    ["--no-filename", "--nofilename", "--heading", "--group", "--pretty", "-exec", "-execdir"];
 
 /// How a search prints its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +27,24 @@ pub(crate) enum Form {
     Sections { before: &'static str, after: &'static str },
 }
 
+impl Form {
+    /// `None` if no line starts with its file.
+    pub(super) fn layout(self) -> Option<Layout> {
+        match self {
+            Self::Paths => Some(Layout::Paths),
+            Self::Lines => Some(Layout::Grep),
+            Self::Sections { .. } => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Search {
     pub form: Form,
     /// The likeliest first. Never empty.
     bases: Vec<PathBuf>,
+    /// The directories whose files' lines it may print without their names.
+    pub unnamed: Vec<PathBuf>,
 }
 
 impl Search {
@@ -44,7 +63,7 @@ impl Search {
             _ => return None,
         };
         bases.dedup();
-        Some(Self { form, bases })
+        Some(Self { form, bases, unnamed: Vec::new() })
     }
 
     /// Whether a command runs grep or its like over files that it does not name.
@@ -55,21 +74,31 @@ impl Search {
 
     /// A command that names each file it reads has been judged already, so only the others count as searches.
     fn of_command(command: &str, cwd: &str, project: &str) -> Option<Self> {
-        let mut bases = vec![PathBuf::from(cwd)];
-        let (mut searches, mut here) = (false, cwd.to_owned());
+        let (mut bases, mut roots) = (BTreeSet::new(), BTreeSet::new());
+        let (mut here, mut keeps_names) = (cwd.to_owned(), true);
         for step in steps(command, cwd) {
             match step.effect {
                 Effect::File(FileUse { access: Access::Read, target: Target::Path(root), whole: true })
                     if !Path::new(&root).is_file() =>
                 {
-                    searches = true;
-                    bases.push(root.into());
+                    roots.insert(PathBuf::from(root));
                 }
-                Effect::File(FileUse { access: Access::Read, target: Target::Unknown, .. })
-                | Effect::File(FileUse { access: Access::Read, target: Target::Glob(_), whole: true })
-                | Effect::Unknown(_) => searches = true,
+                Effect::File(FileUse { access: Access::Read, target: Target::Glob(glob), whole: true }) => {
+                    let is_literal = |start: &&Path| start.is_dir();
+                    roots.extend(Path::new(&glob).ancestors().find(is_literal).map(PathBuf::from));
+                }
+                Effect::File(FileUse { access: Access::Read, target: Target::Unknown, .. }) | Effect::Unknown(_) => {
+                    roots.insert(PathBuf::from(&here));
+                    keeps_names = false;
+                }
                 Effect::Run(run) => {
                     let words = shlex::split(&run.written.text).unwrap_or_default();
+                    keeps_names &= prints_names(&words);
+                    // Its operands may be revisions, which stand for the whole tree.
+                    if words.first().is_some_and(|program| program == "git") && words.iter().any(|word| word == "grep")
+                    {
+                        roots.insert(PathBuf::from(&here));
+                    }
                     if let [program, .., directory] = words.as_slice()
                         && matches!(program.as_str(), "cd" | "pushd")
                     {
@@ -83,9 +112,9 @@ impl Search {
                 _ => {}
             }
         }
-        bases[1..].sort();
-        bases.dedup();
-        searches.then_some(Self { form: Form::Lines, bases })
+        let unnamed = if keeps_names { Vec::new() } else { roots.iter().cloned().collect() };
+        let bases = [cwd.into()].into_iter().chain(&bases | &roots).collect();
+        (!roots.is_empty()).then_some(Self { form: Form::Lines, bases, unnamed })
     }
 
     /// The files that a printed path names.
@@ -102,6 +131,15 @@ impl Search {
         let is_path = !is_prose && (form != Form::Lines || path.contains(['/', '.']));
         is_path.then(|| self.bases[0].join(path))
     }
+}
+
+fn prints_names(words: &[String]) -> bool {
+    let is_nameless = |word: &String| {
+        let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+        NAMELESS_OPTIONS.contains(&word.as_str()) || letters.is_some_and(|letters| letters.contains(['h', 'I', 'p']))
+    };
+    let is_keeper = |program: &String| GREPS.iter().chain(&NAME_KEEPERS).any(|keeper| keeper == program);
+    words.first().is_some_and(is_keeper) && !words.iter().any(is_nameless)
 }
 
 fn steps(command: &str, cwd: &str) -> Vec<Step> {
