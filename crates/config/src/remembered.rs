@@ -43,40 +43,38 @@ pub fn list(places: &Places) -> Result<Vec<SavedRule>, Fault> {
 
 /// Saves rules that share a file, all or none. Returns those that it did not hold yet.
 pub fn add(file: &Path, rules: &[SavedRule]) -> Result<Vec<SavedRule>, Fault> {
-    edit(file, rules, |document, rule| {
-        if rule.scope == Scope::Project {
-            document.entry(PROJECT_KEY).or_insert_with(|| toml_edit::value(&rule.workspace));
-        }
-        let Some(table) = category_table(document, rule, true) else { return false };
-        let mut new = Value::from(rule.decision.to_string());
-        match table.get_mut(&rule.pattern).and_then(Item::as_value_mut) {
-            Some(old) if old.as_str() == new.as_str() => return false,
-            Some(old) => {
-                new.decor_mut().clone_from(old.decor());
-                *old = new;
-            }
-            None => drop(table.insert(&rule.pattern, Item::Value(new))),
-        }
-        true
+    let project = rules.iter().find(|rule| rule.scope == Scope::Project).map(|rule| &*rule.workspace);
+    edit_each(file, project, rules, |document, rule| {
+        set(document, &keys(rule), &rule.pattern, rule.decision.to_string().into())
     })
 }
 
 /// Removes rules that share a file. Returns those that it held.
 pub fn remove(file: &Path, rules: &[SavedRule]) -> Result<Vec<SavedRule>, Fault> {
-    edit(file, rules, |document, rule| {
-        category_table(document, rule, false).is_some_and(|table| {
+    edit_each(file, None, rules, |document, rule| {
+        table(document, &keys(rule), false).is_some_and(|table| {
             let is_held = table.get(&rule.pattern).and_then(Item::as_str) == Some(rule.decision.into());
             is_held && table.remove(&rule.pattern).is_some()
         })
     })
 }
 
-fn edit(
+fn edit_each(
     file: &Path,
+    project: Option<&str>,
     rules: &[SavedRule],
     change: impl Fn(&mut DocumentMut, &SavedRule) -> bool,
 ) -> Result<Vec<SavedRule>, Fault> {
     let mut changed = Vec::new();
+    edit(file, project, |document| {
+        changed.extend(rules.iter().filter(|rule| change(document, rule)).cloned());
+        !changed.is_empty()
+    })?;
+    Ok(changed)
+}
+
+/// Replaces the file if `change` says that it changed something. `project` names whose file it is.
+pub fn edit(file: &Path, project: Option<&str>, change: impl FnOnce(&mut DocumentMut) -> bool) -> Result<(), Fault> {
     atomic::update(file, |source| {
         AgentsFile::parse(source)?;
         let mut document = document(source)?;
@@ -85,16 +83,32 @@ fn edit(
         if !heading.is_empty() {
             document.set_trailing("");
         }
-        changed.extend(rules.iter().filter(|rule| change(&mut document, rule)).cloned());
+        if let Some(project) = project {
+            document.entry(PROJECT_KEY).or_insert_with(|| toml_edit::value(project));
+        }
+        let is_changed = change(&mut document);
         let separator = if heading.is_empty() || heading.ends_with('\n') { "" } else { "\n" };
         let text = format!("{heading}{separator}{document}");
         if text.len() > MAX_FILE_BYTES {
             return Err(Fault::of_file(file, format!("it would pass the limit of {} MiB", MAX_FILE_BYTES >> 20)));
         }
         AgentsFile::parse(&Source::new(file, &text))?;
-        Ok((!changed.is_empty()).then_some(text))
-    })?;
-    Ok(changed)
+        Ok(is_changed.then_some(text))
+    })
+}
+
+/// Sets a string or a boolean in the table under `keys`, keeping its comment. Says whether that changed it.
+pub fn set(document: &mut DocumentMut, keys: &[&str], key: &str, mut new: Value) -> bool {
+    let Some(table) = table(document, keys, true) else { return false };
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) if (old.as_str(), old.as_bool()) == (new.as_str(), new.as_bool()) => return false,
+        Some(old) => {
+            new.decor_mut().clone_from(old.decor());
+            *old = new;
+        }
+        None => drop(table.insert(key, Item::Value(new))),
+    }
+    true
 }
 
 fn document(source: &Source) -> Result<DocumentMut, Fault> {
@@ -104,9 +118,12 @@ fn document(source: &Source) -> Result<DocumentMut, Fault> {
         .map_err(|error: toml_edit::TomlError| source.fault(error.span().unwrap_or_default().start, error.message()))
 }
 
-fn category_table<'a>(document: &'a mut DocumentMut, rule: &SavedRule, creates: bool) -> Option<&'a mut dyn TableLike> {
-    let keys = ["agent", &rule.agent, "permission", rule.category.into()];
-    keys.into_iter().try_fold(document.as_table_mut() as &mut dyn TableLike, |table, key| {
+fn keys(rule: &SavedRule) -> [&str; 4] {
+    ["agent", &rule.agent, "permission", rule.category.into()]
+}
+
+fn table<'a>(document: &'a mut DocumentMut, keys: &[&str], creates: bool) -> Option<&'a mut dyn TableLike> {
+    keys.iter().try_fold(document.as_table_mut() as &mut dyn TableLike, |table, key| {
         if creates && !table.contains_key(key) {
             let mut new = Table::new();
             new.set_implicit(true);
