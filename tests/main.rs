@@ -16,4 +16,5 @@ mod install;
 mod limits;
 mod reload;
 mod sandbox;
+mod inbox;
 mod scratch;

@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod filter;
 mod hook;
+mod inbox;
 mod install;
 mod pending;
 mod permission;
@@ -30,6 +31,8 @@ pub enum Command {
     Eval(eval::Args),
     /// Pass on the paths or search hits that may be read
     Filter(filter::Args),
+    /// Answer every agent's asks in one terminal
+    Inbox,
     /// List the asks that are waiting
     Pending(pending::Args),
     /// Answer an ask
@@ -69,6 +72,7 @@ impl Command {
             Self::Check(args) => block_on(check::run(args, places)),
             Self::Eval(args) => block_on(eval::run(args, places)),
             Self::Filter(args) => block_on(filter::run(args, places)),
+            Self::Inbox => block_on(inbox::run(places)),
             Self::Pending(args) => block_on(pending::run(args, places)),
             Self::Resolve(args) => block_on(resolve::run(args, places)),
             Self::Contract(args) => block_on(contract::run(args, places)),
