@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod filter;
 mod hook;
+mod import;
 mod inbox;
 mod install;
 mod pending;
@@ -55,6 +56,8 @@ pub enum Command {
     Doctor(status::Args),
     /// Run a command in a sandbox that enforces the policy's file denies
     Run(run::Args),
+    /// Turn the rules of a Claude Code settings.json or an OpenCode config into Assent's
+    Import(import::Args),
     /// Run the daemon in the foreground
     Daemon(daemon::Args),
     /// Show the daemon and the policy files in force
@@ -84,6 +87,7 @@ impl Command {
             Self::Hook(args) => hook::run(args, places),
             Self::Doctor(args) => block_on(doctor::run(args.json, places)),
             Self::Run(args) => run::run(args, places),
+            Self::Import(args) => block_on(import::run(args, places)),
             Self::Daemon(args) => daemon::run(args, places),
             Self::Status(args) => block_on(status::show(args, places)),
             Self::Reload(args) => block_on(status::reload(args, places)),
