@@ -85,6 +85,7 @@ fn every_tool_that_runs_a_command_or_touches_a_file_is_judged() {
         ("claude", "mcp__terminal__run", json!({ "command": "rm x" })),
         ("codex", "apply_patch", json!({ "command": patch("*** Add File: src/a\n*** Delete File: secrets/a") })),
         ("codex", "apply_patch", json!({ "command": patch("*** Update File: src/a\n*** Move to: secrets/a") })),
+        ("codex", "mcp__my_db__drop_table", json!({})),
         ("codex", "view_image", json!({ "path": key })),
         ("gemini", "run_shell_command", json!({ "command": "cat key.txt", "dir_path": "secrets" })),
         ("gemini", "read_file", json!({ "file_path": "@%73ecrets/key.txt" })),

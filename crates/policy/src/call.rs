@@ -1,5 +1,7 @@
 //! A tool call, as an agent describes it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
@@ -117,6 +119,11 @@ pub fn canonical_tool(tool: &str) -> &str {
     }
 }
 
+/// The form in which a tool's name meets rules. Codex reports the MCP tool `a-b` as `a_b`, so the two are one.
+pub fn tool_key(tool: &str) -> Cow<'_, str> {
+    if tool.contains('-') { tool.replace('-', "_").into() } else { canonical_tool(tool).into() }
+}
+
 pub(crate) fn agent_or_default(agent: &str) -> &str {
     if agent.is_empty() { "build" } else { agent }
 }
@@ -143,7 +150,7 @@ impl Call {
     }
 
     /// What the call is about, in one text: its command, paths, URL or tool.
-    pub fn subject(&self) -> std::borrow::Cow<'_, str> {
+    pub fn subject(&self) -> Cow<'_, str> {
         match (self.kind(), self.paths.as_slice()) {
             (ToolKind::Command, _) => self.command.as_str().into(),
             (ToolKind::Web, _) => self.url.as_str().into(),

@@ -24,7 +24,7 @@ mod settle;
 mod verdict;
 
 pub use agent::{Agent, Rules, Section};
-pub use call::{Call, InvalidCall, Mode, Parent, ToolKind, canonical_tool};
+pub use call::{Call, InvalidCall, Mode, Parent, ToolKind, canonical_tool, tool_key};
 pub use contract::{Axis, Contract, Owner};
 pub use denies::{Denies, Region};
 pub use evaluate::{check_contract, evaluate};

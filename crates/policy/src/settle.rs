@@ -64,7 +64,7 @@ impl<'a> Panel<'a> {
         };
         let commands = &rules[Category::Command];
         match &action.deed {
-            Deed::Tool => rules[Category::Tool].winner(Subject::Text(crate::canonical_tool(&self.call.tool))),
+            Deed::Tool => rules[Category::Tool].winner(Subject::Text(&crate::tool_key(&self.call.tool))),
             Deed::Fetch(Some(address)) => rules[Category::Web].winner(Subject::Url(address)),
             Deed::Run(command) => {
                 let certain = [&command.written].into_iter().chain(&command.spellings).filter_map(|spelling| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use assent_policy::pattern::Dialect;
-use assent_policy::{Category, Decision, Section, ToolKind, canonical_tool};
+use assent_policy::{Category, Decision, Section, ToolKind, tool_key};
 use strum::VariantNames;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -103,7 +103,7 @@ impl Compiler<'_> {
         }
         let rule = Arc::new(self.rule(at, id, if is_enabled { Decision::Allow } else { Decision::Deny }));
         // Two spellings of one tool may disagree.
-        let known = section.tools.entry(canonical_tool(id).into()).or_insert(rule.clone());
+        let known = section.tools.entry(tool_key(id).into()).or_insert(rule.clone());
         if !is_enabled {
             *known = rule;
         }

@@ -50,7 +50,7 @@ pub(crate) fn working_directory() -> String {
 
 /// The one spelling of an MCP tool that rules use, whatever the agent calls it.
 fn mcp_name(server: &str, tool: &str) -> String {
-    format!("mcp__{server}__{tool}")
+    format!("mcp__{server}__{tool}").replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }
 
 /// Splits `name` after the longest of `servers` that `separator` follows.

@@ -6,7 +6,7 @@ mod path;
 use assent_shell::{Standing, Unknown};
 
 use crate::action::{Action, Deed};
-use crate::call::canonical_tool;
+use crate::call::tool_key;
 use crate::finding::{Finding, Strictest};
 use crate::pattern::Subject;
 use crate::{Agent, Call, Category, Decision, Entry, Governs, Mode, Root, Rule, RuleSet, Rulebook, Source, ToolKind};
@@ -111,7 +111,7 @@ impl<'a> Judge<'a> {
     }
 
     fn tool(&self, is_own: bool) -> Strictest<'a> {
-        let tool = canonical_tool(&self.call.tool);
+        let tool = &*tool_key(&self.call.tool);
         let mut found = Strictest::default();
         if is_own {
             let fallback = if self.call.read_only { Decision::Allow } else { Decision::Ask };

@@ -142,6 +142,7 @@ impl Pattern {
             (Dialect::Command, Some(without_arguments)) => {
                 vec![plain(whole), plain(Wildcard::parse(without_arguments))]
             }
+            (Dialect::ToolName, _) => vec![plain(Wildcard::parse(&text.replace('-', "_")))],
             _ => vec![plain(whole)],
         };
         Ok(pattern(forms, is_exact, literal_len == 0, literal_len))
