@@ -73,7 +73,10 @@ export async function Assent({ client, directory }: PluginInput): Promise<Hooks>
     relayed.delete(id);
     if (!decision) return;
     const response = decision === "allow" ? "once" : "reject";
-    await client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body: { response } });
+    await client.postSessionIdPermissionsPermissionId({
+      path: { id: sessionID, permissionID: id },
+      body: { response },
+    });
   }
 
   return {
