@@ -7,8 +7,8 @@ use crossterm::event::{Event, KeyCode, KeyModifiers};
 use tui_input::Input;
 
 use super::answer::type_into;
-use super::sight::{CHOSEN, IMPOSED};
-use super::{Answer, Change, Dialog, Form, Model, Progress, Remember, Request, Row, Tab, subject};
+use super::sight::CHOSEN;
+use super::{Answer, Change, Dialog, Form, Model, Progress, Remember, Request, Row, Tab, needs_trust, subject};
 
 impl Model {
     pub fn on_input(&mut self, event: &Event, now: Instant) -> Option<Request> {
@@ -32,6 +32,9 @@ impl Model {
             None => self.on_list_key(key, now),
             Some(dialog) => self.on_dialog_key(dialog, key, event, now),
         };
+        if let Some(Request::Resolve(answer, _)) = &request {
+            self.sent.insert(answer.id.clone());
+        }
         self.retarget(&before, CHOSEN);
         request
     }
@@ -139,13 +142,12 @@ impl Model {
     }
 
     fn selected_ask(&self) -> Option<Ask> {
-        if let Row::Ask(ask) = self.selected()? { Some(Ask::clone(ask)) } else { None }
+        let Row::Ask(ask) = self.selected()? else { return None };
+        (!self.sent.contains(&ask.id)).then(|| Ask::clone(ask))
     }
 
     fn answer(&mut self, decision: Decision, now: Instant) -> Option<Request> {
         let ask = self.selected_ask().filter(|_| self.may_answer(decision, "a", now))?;
-        // The ask stays listed until the daemon replies, and must not be answered twice meanwhile.
-        self.sight.restart(IMPOSED);
         Some(resolve(&ask, ResolveRequest { id: ask.id.clone(), decision: decision.into(), ..Default::default() }))
     }
 
@@ -170,7 +172,7 @@ impl Model {
 
     fn review(&mut self) -> Option<Request> {
         let project = match self.selected() {
-            Some(Row::Project(project)) => Some(project).filter(|project| !project.trusted),
+            Some(Row::Project(project)) => Some(project).filter(|project| needs_trust(project)),
             _ => self.untrusted(),
         };
         project.cloned().map(Request::Review)

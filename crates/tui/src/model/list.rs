@@ -127,11 +127,11 @@ impl List {
         known.is_none()
     }
 
-    pub fn remove_ask(&mut self, id: &str) {
-        if let Some(index) = self.find_ask(id) {
-            self.rows.remove(index);
-            self.select_near(self.selected.map_or(0, |selected| selected - usize::from(index < selected)));
-        }
+    pub fn remove_ask(&mut self, id: &str) -> Option<Box<Ask>> {
+        let index = self.find_ask(id)?;
+        let removed = self.rows.remove(index);
+        self.select_near(self.selected.map_or(0, |selected| selected - usize::from(index < selected)));
+        if let Row::Ask(ask) = removed? { Some(ask) } else { None }
     }
 
     pub fn find_ask(&self, id: &str) -> Option<usize> {

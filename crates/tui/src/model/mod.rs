@@ -11,7 +11,7 @@ mod tests;
 use std::collections::HashSet;
 
 use assent_proto::v1::event::Kind;
-use assent_proto::v1::{Ask, Decided, Decision, ResolveReply, WorkspaceStatus};
+use assent_proto::v1::{Ask, Call, Decided, Decision, Ended, ResolveReply, WorkspaceStatus};
 use jiff::Timestamp;
 use tui_input::Input;
 
@@ -66,6 +66,8 @@ pub struct Model {
     pub cramped: bool,
     pub quit: bool,
     undo: Vec<Change>,
+    /// The asks that were answered here. Each stays listed until the daemon tells of its end, before or after its reply.
+    sent: HashSet<String>,
 }
 
 impl Model {
@@ -153,7 +155,7 @@ impl Model {
                     self.arrival = arrival;
                 }
             }
-            Update::Event(Kind::Ended(ended)) => self.end(&ended.id, &ended.reason),
+            Update::Event(Kind::Ended(ended)) => self.end(ended, now),
             Update::Event(Kind::Decided(decided)) => self.record(decided),
             Update::Event(Kind::Status(status)) => self.take_projects(status.workspaces, now),
             Update::Offline(why) => {
@@ -187,6 +189,7 @@ impl Model {
 
     fn take_snapshot(&mut self, asks: Vec<Ask>) {
         self.offline = None;
+        self.sent.retain(|id| asks.iter().any(|ask| ask.id == *id));
         let known: HashSet<_> = self.list(Tab::Asks).rows().iter().map(Row::key).collect();
         if let Some(new) = asks.iter().rfind(|ask| !known.contains(&ask.id)) {
             self.arrival = describe_arrival(new);
@@ -220,18 +223,26 @@ impl Model {
         self.list_mut(Tab::Decisions).push_front(Row::Decided(decided), FEED_LENGTH);
     }
 
-    fn end(&mut self, id: &str, reason: &str) {
+    fn end(&mut self, Ended { id, decision, reason }: Ended, now: Timestamp) {
         let was_selected = matches!(self.selected(), Some(Row::Ask(ask)) if ask.id == id);
-        self.list_mut(Tab::Asks).remove_ask(id);
-        match self.answer_to(id) {
-            Some(answer) if answer.progress == Progress::Sent => {}
-            Some(answer) => answer.progress = Progress::Ended(reason.into()),
+        let was_answered_here = self.sent.remove(&id);
+        match self.answer_to(&id) {
+            _ if was_answered_here => {}
+            Some(answer) => answer.progress = Progress::Ended(reason.clone()),
             None if was_selected => self.tell(format!("That ask has ended. {reason}")),
             None => {}
+        }
+        if let Some(call) = self.list_mut(Tab::Asks).remove_ask(&id).and_then(|ask| ask.call) {
+            let (at, subject) = (now.as_millisecond(), subject(&call).into());
+            let Call { agent, session, workspace, tool, .. } = call;
+            self.record(Decided { at, agent, session, workspace, tool, subject, decision, reason });
         }
     }
 
     fn resolved(&mut self, id: &str, subject: &str, sent: Decision, outcome: Result<Box<ResolveReply>, String>) {
+        if outcome.is_err() {
+            self.sent.remove(id);
+        }
         let is_waiting = self.list(Tab::Asks).find_ask(id).is_some();
         let ResolveReply { verdict, saved } = match (outcome, self.answer_to(id)) {
             (Ok(reply), _) => *reply,
@@ -242,7 +253,6 @@ impl Model {
         if self.answer_to(id).is_some() {
             self.dialog = None;
         }
-        self.list_mut(Tab::Asks).remove_ask(id);
         let verdict = verdict.unwrap_or_default();
         let done = if verdict.decision() == Decision::Allow { "Allowed" } else { "Denied" };
         let change = Change::Add(saved);

@@ -1,5 +1,5 @@
 use assent_proto::v1::event::Kind;
-use assent_proto::v1::{Asks, Decided, Decision, ResolveReply, ResolveRequest, Verdict, WorkspaceStatus};
+use assent_proto::v1::{Asks, Decided, Decision, Ended, ResolveReply, ResolveRequest, Verdict, WorkspaceStatus};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::{Change, FEED_LENGTH, Request, Tab, Update};
@@ -231,6 +231,17 @@ fn the_feed_is_bounded_and_holds_still_while_it_is_read() {
     inbox.keys("j");
     inbox.event(decided(2000));
     assert_eq!(inbox.selected(), "1998 ls");
+}
+
+#[test]
+fn an_answer_is_sent_once_and_its_ending_joins_the_feed() {
+    let mut inbox = three();
+    assert_eq!(answer(inbox.keys("ada")).id, "1");
+    inbox.update(resolved("1", Ok(ResolveReply { verdict: verdict(Decision::Allow), saved: Vec::new() })));
+    inbox.event(Kind::Ended(Ended { id: "1".into(), decision: Decision::Allow.into(), reason: "By a person.".into() }));
+    inbox.assert_shows(&["Allowed: git push"]);
+    inbox.keys("2");
+    inbox.assert_shows(&["allow build   shop       run   git push", "By a person."]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::Look;
 use super::text::{ASKING, BAD, BOLD, CHOSEN, DIM, PLAIN, Page, clip, with_cursor};
-use crate::model::{Answer, Dialog, Form, Model, Progress, Remember, Row, Tab};
+use crate::model::{Answer, Dialog, Form, Model, Progress, Remember, Row, Tab, needs_trust};
 
 /// The most lines that a warning takes.
 const WARNING_LINES: usize = 2;
@@ -76,8 +76,8 @@ fn keys(model: &Model) -> Vec<(&'static str, &'static str)> {
         }
         (None, Some(Row::Rule(_))) => vec![("x", "revoke")],
         (None, Some(Row::Project(project))) if project.trusted => vec![("x", "stop trusting")],
-        (None, Some(Row::Project(_))) => vec![("t", "review and trust")],
-        (None, Some(Row::Decided(_)) | None) => Vec::new(),
+        (None, Some(Row::Project(project))) if needs_trust(project) => vec![("t", "review and trust")],
+        (None, Some(Row::Decided(_) | Row::Project(_)) | None) => Vec::new(),
     };
     keys.extend(model.can_undo().then_some(("u", "undo")));
     keys.extend([("/", "filter"), ("q", "quit"), ("?", "keys")]);
@@ -90,8 +90,12 @@ fn answer_keys(answer: &Answer) -> Vec<(&'static str, &'static str)> {
         (_, Form::Message(_)) => vec![("enter", "deny")],
         (_, Form::Remember(Remember { editing: Some(_), .. })) => vec![("enter", "keep this pattern")],
         (_, Form::Remember(remember)) if !remember.is_offered(remember.scope) => vec![("tab", "scope")],
-        (_, Form::Remember(_)) => {
-            vec![("enter", "save"), ("tab", "scope"), ("←→", "breadth"), ("e", "edit"), ("x", "leave out")]
+        (_, Form::Remember(remember)) => {
+            let mut keys = vec![("enter", "save"), ("tab", "scope"), ("←→", "breadth"), ("e", "edit")];
+            if remember.proposal().is_some_and(|proposal| proposal.rules.len() > 1) {
+                keys.extend([("↑↓", "pick"), ("x", "drop")]);
+            }
+            keys
         }
     };
     keys.push(("esc", "cancel"));

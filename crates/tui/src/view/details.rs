@@ -1,5 +1,7 @@
 //! Everything about the selected row.
 
+use std::path::Path;
+
 use assent_policy::ToolKind;
 use assent_proto::v1::{Ask, Call, Decided, Decision, Part, Rule, SavedRule, Verdict, WorkspaceStatus};
 use ratatui::style::{Modifier, Style};
@@ -43,8 +45,7 @@ pub fn ask(page: &mut Page, ask: &Ask, height: usize, look: &Look) -> String {
     page.gap();
     after.iter().for_each(|part| cause(page, part, call, look));
     if asking.is_empty() {
-        page.field("Why", &verdict.reason);
-        rule(page, verdict.rule.as_ref(), &verdict.reason, look);
+        why(page, &verdict.reason, verdict.rule.as_ref(), look);
     }
     page.gap();
     preview(page, &call.preview);
@@ -94,29 +95,27 @@ fn command(page: &mut Page, text: &str, asking: &[&Part]) {
 
 fn cause(page: &mut Page, part: &Part, call: &Call, look: &Look) {
     let is_whole_call = [&call.command, &call.url, &call.tool].contains(&&part.subject)
-        || matches!(&call.paths[..], [path] if *path == part.subject);
-    if is_whole_call {
-        page.field("Why", &part.reason);
-    } else {
-        let subject = if part.action == "run" { part.subject.clone() } else { look.path(&part.subject) };
+        || matches!(&call.paths[..], [path] if Path::new(&call.cwd).join(path) == Path::new(&call.workspace).join(&part.subject));
+    if !is_whole_call {
         // A command is on the page in full. A path may not be, since it has been resolved.
-        let is_path = !matches!(&*part.action, "run" | "unknown");
-        let subject = if is_path { subject } else { clip(&subject, page.width.saturating_sub(10 + part.action.len())) };
-        let label = Span::styled("Asks to  ", DIM);
-        page.labelled(label, [(&*part.action, PLAIN), (" ", PLAIN), (&*subject, BOLD)]);
-        page.field("  why", &part.reason);
+        let subject = match &*part.action {
+            "run" | "unknown" => clip(&part.subject, page.width.saturating_sub(10 + part.action.len())),
+            _ => look.path(&part.subject),
+        };
+        page.labelled(Span::styled("Asks to  ", DIM), [(&*part.action, PLAIN), (" ", PLAIN), (&*subject, BOLD)]);
     }
-    rule(page, part.rule.as_ref(), &part.reason, look);
+    why(page, &part.reason, part.rule.as_ref(), look);
 }
 
-fn rule(page: &mut Page, rule: Option<&Rule>, said: &str, look: &Look) {
+fn why(page: &mut Page, reason: &str, rule: Option<&Rule>, look: &Look) {
+    page.field("Why", reason);
     let Some(rule) = rule else { return };
+    if !reason.contains(&rule.reason) {
+        page.field("", &rule.reason);
+    }
     let line = if rule.line == 0 { String::new() } else { format!(":{}", rule.line) };
     let place = format!("  {}{line}", look.path(&rule.file));
-    page.labelled(Span::styled("  rule   ", DIM), [(&*rule.pattern, PLAIN), (&*place, DIM)]);
-    if !said.contains(&rule.reason) {
-        page.field("  reason", &rule.reason);
-    }
+    page.labelled(Span::styled("Rule     ", DIM), [(&*rule.pattern, PLAIN), (&*place, DIM)]);
 }
 
 fn preview(page: &mut Page, text: &str) {

@@ -22,7 +22,7 @@ const KEYS: &[(&str, &[(&str, &str)])] = &[
         &[
             ("tab  s p a", "the scope: session, project or always"),
             ("← →", "narrower or wider rules"),
-            ("↑ ↓  e  x", "pick a rule; edit its pattern; leave it out"),
+            ("↑ ↓  e  x", "pick a rule; edit its pattern; drop it"),
         ],
     ),
     (
