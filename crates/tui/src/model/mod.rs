@@ -23,6 +23,8 @@ use sight::{CHOSEN, IMPOSED, Sight};
 
 /// How many decisions the feed keeps.
 const FEED_LENGTH: usize = 1000;
+/// How much of an ended ask it keeps.
+const FEED_SUBJECT_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tab {
@@ -198,7 +200,7 @@ impl Model {
             && !matches!(answer.progress, Progress::Ended(_))
             && !asks.iter().any(|ask| ask.id == answer.ask.id)
         {
-            answer.progress = Progress::Ended("It is no longer waiting.".into());
+            answer.progress = Progress::Ended("The daemon no longer holds it.".into());
         }
         self.list_mut(Tab::Asks).replace(asks.into_iter().map(|ask| Row::Ask(ask.into())));
     }
@@ -233,7 +235,9 @@ impl Model {
             None => {}
         }
         if let Some(call) = self.list_mut(Tab::Asks).remove_ask(&id).and_then(|ask| ask.call) {
-            let (at, subject) = (now.as_millisecond(), subject(&call).into());
+            let whole = subject(&call);
+            let start = &whole[..whole.floor_char_boundary(FEED_SUBJECT_BYTES)];
+            let (at, subject) = (now.as_millisecond(), [start, if start == whole { "" } else { "…" }].concat());
             let Call { agent, session, workspace, tool, .. } = call;
             self.record(Decided { at, agent, session, workspace, tool, subject, decision, reason });
         }

@@ -9,7 +9,7 @@ use ratatui::text::Span;
 
 use super::Look;
 use super::table::verb;
-use super::text::{ASKING, BAD, BOLD, DIM, GOOD, PLAIN, Page, clip, decision_style, plural};
+use super::text::{ASKING, BAD, BOLD, DIM, GOOD, PLAIN, Page, clip, decision_style, label, plural};
 use crate::model::{Row, needs_trust, project_name, word};
 
 const HIGHLIGHT: Style = ASKING.add_modifier(Modifier::UNDERLINED);
@@ -35,7 +35,7 @@ pub fn ask(page: &mut Page, ask: &Ask, height: usize, look: &Look) -> String {
     // A long command must not push the cause of the ask off the screen.
     let is_long = action.lines.len() > height.saturating_sub(4).max(3);
     let (before, after) = asking.split_at(if is_long { asking.len().min(PARTS_FIRST) } else { 0 });
-    before.iter().for_each(|part| cause(page, part, call, look));
+    causes(page, before, call, look);
     page.gap();
     page.lines.append(&mut action.lines);
     page.mark_essential();
@@ -43,7 +43,7 @@ pub fn ask(page: &mut Page, ask: &Ask, height: usize, look: &Look) -> String {
         page.wrap(Span::styled("  in ", DIM), "     ", [(&*look.path(&call.cwd), DIM)]);
     }
     page.gap();
-    after.iter().for_each(|part| cause(page, part, call, look));
+    causes(page, after, call, look);
     if asking.is_empty() {
         why(page, &verdict.reason, verdict.rule.as_ref(), look);
     }
@@ -93,18 +93,26 @@ fn command(page: &mut Page, text: &str, asking: &[&Part]) {
     }
 }
 
-fn cause(page: &mut Page, part: &Part, call: &Call, look: &Look) {
-    let is_whole_call = [&call.command, &call.url, &call.tool].contains(&&part.subject)
-        || matches!(&call.paths[..], [path] if Path::new(&call.cwd).join(path) == Path::new(&call.workspace).join(&part.subject));
-    if !is_whole_call {
-        // A command is on the page in full. A path may not be, since it has been resolved.
-        let subject = match &*part.action {
-            "run" | "unknown" => clip(&part.subject, page.width.saturating_sub(10 + part.action.len())),
-            _ => look.path(&part.subject),
-        };
-        page.labelled(Span::styled("Asks to  ", DIM), [(&*part.action, PLAIN), (" ", PLAIN), (&*subject, BOLD)]);
+/// Parts that ask for one reason share it.
+fn causes(page: &mut Page, parts: &[&Part], call: &Call, look: &Look) {
+    for alike in parts.chunk_by(|a, b| (&a.reason, &a.rule) == (&b.reason, &b.rule)) {
+        for (index, part) in alike.iter().filter(|part| !is_whole(call, &part.subject)).enumerate() {
+            // A command is on the page in full. A path may not be, since it has been resolved.
+            let subject = match &*part.action {
+                "run" | "unknown" => clip(&part.subject, page.width.saturating_sub(10 + part.action.len())),
+                _ => look.path(&part.subject),
+            };
+            let pieces = [(&*part.action, PLAIN), (" ", PLAIN), (&*subject, BOLD)];
+            page.labelled(label(if index == 0 { "Asks to" } else { "" }), pieces);
+        }
+        why(page, &alike[0].reason, alike[0].rule.as_ref(), look);
     }
-    why(page, &part.reason, part.rule.as_ref(), look);
+}
+
+/// Whether a part's subject would only repeat the call.
+fn is_whole(call: &Call, subject: &str) -> bool {
+    [&*call.command, &call.url, &call.tool].contains(&subject)
+        || matches!(&call.paths[..], [path] if Path::new(&call.cwd).join(path) == Path::new(&call.workspace).join(subject))
 }
 
 fn why(page: &mut Page, reason: &str, rule: Option<&Rule>, look: &Look) {
@@ -115,7 +123,7 @@ fn why(page: &mut Page, reason: &str, rule: Option<&Rule>, look: &Look) {
     }
     let line = if rule.line == 0 { String::new() } else { format!(":{}", rule.line) };
     let place = format!("  {}{line}", look.path(&rule.file));
-    page.labelled(Span::styled("Rule     ", DIM), [(&*rule.pattern, PLAIN), (&*place, DIM)]);
+    page.labelled(label("Rule"), [(&*rule.pattern, PLAIN), (&*place, DIM)]);
 }
 
 fn preview(page: &mut Page, text: &str) {
@@ -148,8 +156,10 @@ fn decided(page: &mut Page, decided: &Decided, look: &Look) -> String {
         page.wrap(Span::raw("  "), " ↪", [(line, BOLD)]);
     }
     page.gap();
-    let label = Span::styled(format!("{:<9}", word(decided.decision())), decision_style(decided.decision()));
-    page.labelled(label, [(&*decided.reason, PLAIN)]);
+    page.labelled(
+        label(word(decided.decision())).style(decision_style(decided.decision())),
+        [(&*decided.reason, PLAIN)],
+    );
     page.field("Tool", &decided.tool);
     page.field("Agent", &decided.agent);
     page.field("Project", &look.path(&decided.workspace));

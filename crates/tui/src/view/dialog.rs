@@ -5,7 +5,7 @@ use ratatui::text::Span;
 
 use super::Look;
 use super::details::{reach, rule_pieces};
-use super::text::{BAD, BOLD, CHOSEN, DIM, PLAIN, Page, with_cursor};
+use super::text::{BAD, BOLD, CHOSEN, DIM, PLAIN, Page, label, with_cursor};
 use crate::model::{Answer, BREADTHS, Form, Progress, Remember, ReviewedFile, SCOPES, word};
 
 const KEYS: &[(&str, &[(&str, &str)])] = &[
@@ -48,8 +48,8 @@ const KEYS: &[(&str, &[(&str, &str)])] = &[
 pub fn help(page: &mut Page) -> String {
     for (group, keys) in KEYS {
         for (index, (key, meaning)) in keys.iter().enumerate() {
-            let label = Span::styled(format!("{:<10}", if index == 0 { group } else { "" }), DIM);
-            page.wrap(label, &" ".repeat(22), [(&*format!("{key:<12}"), BOLD), (*meaning, PLAIN)]);
+            let lead = Span::styled(format!("{:<10}", if index == 0 { group } else { "" }), DIM);
+            page.wrap(lead, &" ".repeat(22), [(&*format!("{key:<12}"), BOLD), (*meaning, PLAIN)]);
         }
         page.gap();
     }
@@ -128,14 +128,17 @@ fn remember(page: &mut Page, remember: &Remember, look: &Look) -> usize {
     focus
 }
 
-fn choices(page: &mut Page, label: &str, names: [&str; 3], chosen: usize, is_offered: impl Fn(usize) -> bool) {
+fn choices(page: &mut Page, heading: &str, names: [&str; 3], chosen: usize, is_offered: impl Fn(usize) -> bool) {
     let pieces: Vec<_> = (names.iter().enumerate())
         .map(|(index, name)| match index {
             _ if index == chosen => (format!("[{name}]"), CHOSEN),
             _ if is_offered(index) => (format!(" {name} "), PLAIN),
             _ => (format!(" {name} "), DIM.add_modifier(Modifier::CROSSED_OUT)),
         })
-        .flat_map(|(text, style)| [(" ".repeat(10 - text.len()), PLAIN), (text, style)].into_iter().rev())
+        .flat_map(|(text, style)| {
+            let padding = " ".repeat(10 - text.len());
+            [(text, style), (padding, PLAIN)]
+        })
         .collect();
-    page.labelled(Span::styled(format!("{label:<9}"), DIM), pieces.iter().map(|(text, style)| (&**text, *style)));
+    page.labelled(label(heading), pieces.iter().map(|(text, style)| (&**text, *style)));
 }

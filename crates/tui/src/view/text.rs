@@ -40,6 +40,11 @@ pub fn clip(text: &str, width: usize) -> String {
     shown.graphemes(true).take_while(fits).chain((width > 0).then_some("…")).collect()
 }
 
+/// What stands before a value, in a column of its own.
+pub fn label(name: &str) -> Span<'static> {
+    Span::styled(format!("{name:<9}"), DIM)
+}
+
 /// Lines of a fixed width, built from the top.
 pub struct Page {
     pub lines: Vec<Line<'static>>,
@@ -69,9 +74,9 @@ impl Page {
     }
 
     /// A labelled value; nothing if the value is empty.
-    pub fn field(&mut self, label: &str, text: &str) {
+    pub fn field(&mut self, name: &str, text: &str) {
         if !text.is_empty() {
-            self.labelled(Span::styled(format!("{label:<9}"), DIM), [(text, PLAIN)]);
+            self.labelled(label(name), [(text, PLAIN)]);
         }
     }
 
