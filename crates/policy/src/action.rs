@@ -112,6 +112,9 @@ pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Acti
             },
             span: Some(step.span),
         }));
+        if compounds {
+            actions.extend(as_written(&call.command, &actions));
+        }
     }
     // Paths and a URL that come with another kind of tool can only tighten.
     let (usage, takes_paths) = match kind {
@@ -137,6 +140,20 @@ pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Acti
         actions.extend(file.map(|file| action(Deed::Touch(Touch::one(Use::Read, locator.locate(&file))), true)));
     }
     actions
+}
+
+/// A rule such as `*>~/.zshrc` or `cd * && rm *` is spelled like the text, not like a normalised compound.
+fn as_written(text: &str, actions: &[Action]) -> Vec<Action> {
+    let compounds = actions.iter().filter(|action| matches!(action.deed, Deed::Compound(_)));
+    // Later lines may be a heredoc, which is data.
+    let whole = (!text.trim().contains('\n')).then_some(0..text.len());
+    let mut spans: Vec<_> = compounds.filter_map(|action| action.span.clone()).chain(whole).collect();
+    spans.dedup();
+    let action = |span: Range<usize>| {
+        let deed = Deed::Compound(text.get(span.clone())?.trim().into());
+        Some(Action { deed, standing: Standing::Covered, span: Some(span) })
+    };
+    spans.into_iter().filter_map(action).collect()
 }
 
 fn lower_effect(effect: Effect, locator: &Locator) -> Deed {
