@@ -51,6 +51,17 @@ pub(crate) fn translate(root: &Object, anchor: &Anchor, notes: &mut Notes) -> Re
 
 fn list(member: &ObjectProp, listed: &mut Vec<(Decision, Written)>, notes: &mut Notes) -> Result<(), Fault> {
     let (name, source) = (member.name.as_str(), notes.source);
+    if let (Some(tool), Some(lists)) = (path_tool(name), member.value.as_object()) {
+        let first = listed.len();
+        lists.properties.iter().try_for_each(|member| list(member, listed, notes))?;
+        for (decision, path) in listed.split_off(first) {
+            let rule = Written { text: format!("{tool}({})", path.text), ..path };
+            let outcome = if decision == Decision::Allow { Outcome::LeftOut } else { Outcome::Changed };
+            notes.add(&rule, outcome, format!("Claude Code ignores the lists under `{name}`"));
+            listed.extend((decision != Decision::Allow).then_some((decision, rule)));
+        }
+        return Ok(());
+    }
     let Ok(decision) = name.parse() else {
         let why = match name {
             "defaultMode" | "disableBypassPermissionsMode" | "disableAutoMode" => {
@@ -72,6 +83,15 @@ fn list(member: &ObjectProp, listed: &mut Vec<(Decision, Written)>, notes: &mut 
         }
     }
     Ok(())
+}
+
+/// The tool that is meant by a key such as `"read": {"deny": [PATH]}`.
+fn path_tool(key: &str) -> Option<&'static str> {
+    match key {
+        "read" => Some("Read"),
+        "write" | "edit" => Some("Edit"),
+        _ => None,
+    }
 }
 
 /// Whether leaving a deny or an ask out would let its calls through.

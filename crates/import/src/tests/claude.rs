@@ -73,6 +73,13 @@ fn a_deny_that_claude_code_ignores_is_read_as_it_was_meant() {
 }
 
 #[test]
+fn paths_that_are_listed_under_a_tools_name_only_tighten() {
+    project(json!({"read": {"deny": ["**/*.pem"]}, "write": {"allow": ["src/**"], "deny": ["uv.lock"]}}))
+        .assert("deny Read a/b.pem \n deny Write uv.lock \n allow Read uv.lock \n ask Write src/a")
+        .assert_notes(&["left out `Edit(src/**)`", "changed `Edit(uv.lock)`", "changed `Read(**/*.pem)`"]);
+}
+
+#[test]
 fn an_allow_that_claude_code_ignores_or_that_would_grow_is_left_out() {
     let allow = json!([
         "Bash(make)*",
