@@ -12,6 +12,8 @@ const SECRETS: &[&str] = &[
     "curl -H 'Authorization: Bearer «abc.def»' https://x.test",
     "curl -H \"X-Api-Key: «abc»\" -H 'Cookie: «a=1; b=2»' x.test",
     "curl -u «me:pw» x.test",
+    "T=«abc»; AT=1a; curl -H \"Authorization: Bearer $T\" x.test",
+    "export P='«a b»' && psql postgres://me:${P}@db.test",
     "curl -sSu «me:pw» 'x.test?a=1&b=2'",
     "curl 'x.test?a=1&b=2' --user «me:pw»",
     "curl -d '{\"password\": \"«p w»\", \"user\": \"me\"}' x.test",

@@ -7,6 +7,9 @@ use memchr::memmem;
 use super::names::{self, MIN_KEY, WEBHOOKS};
 use super::value::{self, skip_blanks};
 
+/// Each variable that is followed to its assignment costs a search of the text.
+const MAX_CARRIERS: usize = 16;
+
 const IS_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
@@ -19,7 +22,7 @@ const IS_WORD: [bool; 256] = {
 
 /// Ascending and apart.
 pub fn ranges(text: &str) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, bytes: text.as_bytes(), found: Vec::new(), options: &[], previous: "", echoed: None };
+    let mut scan = Scan { text, bytes: text.as_bytes(), ..Scan::default() };
     let mut at = 0;
     while let Some(&byte) = scan.bytes.get(at) {
         if IS_WORD[usize::from(byte)] {
@@ -37,6 +40,7 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
             at += 1;
         }
     }
+    scan.found.extend(scan.carriers.iter().flat_map(|name| value::assigned_to(text, name)));
     merged(scan.found)
 }
 
@@ -52,10 +56,13 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges
 }
 
+#[derive(Default)]
 struct Scan<'a> {
     text: &'a str,
     bytes: &'a [u8],
     found: Vec<Range<usize>>,
+    /// The variables that stand where a secret does, whatever their names.
+    carriers: Vec<&'a str>,
     /// The options of the current program that take a secret.
     options: &'static [&'static str],
     previous: &'a str,
@@ -81,6 +88,9 @@ impl Scan<'_> {
         if names::reads_secret(name) || matches!((self.previous, name), ("sudo", "-S") | ("secret", "set" | "put")) {
             self.hide_input(word.end);
         }
+        let variables =
+            secret.iter().flat_map(|secret| value::variables(self.text.get(secret.clone()).unwrap_or_default()));
+        self.carriers.extend(variables.take(MAX_CARRIERS - self.carriers.len()));
         match secret.filter(|secret| !value::is_harmless(self.bytes, secret)) {
             Some(secret) => {
                 self.found.push(secret.clone());

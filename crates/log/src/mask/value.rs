@@ -46,7 +46,7 @@ fn ends_word(byte: u8) -> bool {
 
 /// Whether a value only says where the secret is kept, or is too plain to be one.
 pub fn is_harmless(text: &[u8], value: &Range<usize>) -> bool {
-    let is_name = |name: &[u8]| name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let is_name = |name: &[u8]| name.iter().all(|byte| is_in_name(char::from(*byte)));
     match &text[value.clone()] {
         [] | b"true" | b"false" | b"0" | b"1" | b"*" | b"[masked]" => true,
         _ if text[..value.start].ends_with(b"'") => false,
@@ -54,6 +54,27 @@ pub fn is_harmless(text: &[u8], value: &Range<usize>) -> bool {
         [b'$', b'{', name @ .., b'}'] | [b'$', name @ ..] => is_name(name),
         _ => false,
     }
+}
+
+/// The names of the variables that `value` expands.
+pub fn variables(value: &str) -> impl Iterator<Item = &str> {
+    let names =
+        value.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|next| !is_in_name(next)).next());
+    names.filter(|name| !name.is_empty())
+}
+
+/// Each value that `text` gives to a variable, unless it is harmless.
+pub fn assigned_to(text: &str, name: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let values = text.match_indices(name).filter_map(move |(at, _)| {
+        let is_assigned = at >= end && !text[..at].ends_with(is_in_name) && text[at + name.len()..].starts_with('=');
+        is_assigned.then(|| word(text.as_bytes(), at + name.len() + 1)).inspect(|value| end = value.end)
+    });
+    values.filter(|value| !is_harmless(text.as_bytes(), value))
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 pub fn skip_blanks(text: &[u8], mut at: usize) -> usize {
