@@ -80,3 +80,12 @@ fn an_agent_can_ask_but_only_a_person_outside_can_answer() {
         assert!(!verdict.to_string().contains("agent_pid"), "{verdict}");
     });
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_registration_is_guarded_where_a_variable_moves_it() {
+    as_each_user(|project| {
+        let run = "CLAUDE_CONFIG_DIR=~/moved assent run -- sh -c 'touch ~/moved/other && ! rm ~/moved/settings.json'";
+        project.outside(run).ok();
+    });
+}

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use assent_config::Places;
-use assent_policy::{Part, Rule, Verdict, printable};
+use assent_policy::{Part, Rule, Source, ToolKind, Verdict, canonical_tool, printable};
 
-use crate::output::{BOLD, DIM, painted, shown};
+use crate::output::{BOLD, DIM, brief, painted, shown};
 
 pub fn verdict(out: &mut impl Write, verdict: &Verdict, places: &Places) -> io::Result<()> {
     writeln!(out, "{} {}", painted(verdict.decision), printable(&verdict.reason))?;
@@ -30,6 +30,24 @@ pub fn cause(part: &Part, places: &Places) -> String {
 }
 
 pub fn origin(rule: &Rule, places: &Places) -> String {
-    let file = shown(&*rule.file, places);
-    if rule.line == 0 { format!("({file})") } else { format!("{file}:{}", rule.line) }
+    location(&rule.file, rule.line, places)
+}
+
+/// A rule that is in no file has line zero.
+pub fn location(file: &str, line: u32, places: &Places) -> String {
+    let file = shown(file, places);
+    if line == 0 { format!("({file})") } else { format!("{file}:{line}") }
+}
+
+/// What decided, where no rule did.
+pub fn source_words(source: Source) -> String {
+    if source == Source::Fallback { "no rule".into() } else { source.to_string().replace('_', " ") }
+}
+
+/// A logged call in one short line. A command or a tool's name speaks for itself.
+pub fn call_words(tool: &str, subject: &str) -> String {
+    match ToolKind::of(tool) {
+        ToolKind::Command | ToolKind::Other => brief(subject),
+        _ => format!("{DIM}{}{DIM:#} {}", canonical_tool(tool).rsplit('.').next().unwrap_or_default(), brief(subject)),
+    }
 }

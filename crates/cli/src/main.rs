@@ -1,9 +1,11 @@
 //! The `assent` executable.
 
 mod asker;
+mod candidate;
 mod commands;
 mod evaluator;
 mod explain;
+mod history;
 mod keeper;
 mod output;
 

@@ -57,3 +57,28 @@ pub fn shown(path: impl AsRef<Path>, places: &Places) -> String {
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// An agent's text, safe to print and short enough for a line of a list.
+pub fn brief(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(120)];
+    format!("{}{}", printable(start), if start.len() < text.len() { "…" } else { "" })
+}
+
+/// Prints a report as JSON, or else as `write` spells it.
+pub fn print_report<T: Serialize>(
+    report: &T,
+    json: bool,
+    write: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
+) -> io::Result<()> {
+    if json {
+        return print_json(report);
+    }
+    let mut out = stdout();
+    write(&mut out, report)?;
+    out.flush()
+}
+
+/// One word of a shell command.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into()
+}

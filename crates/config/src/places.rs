@@ -35,7 +35,7 @@ pub struct ClientFolders {
 
 impl ClientFolders {
     /// What can register a hook or turn one off. A moved or linked file has no name that gives it away.
-    pub(crate) fn governing(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn governing(&self) -> impl Iterator<Item = PathBuf> {
         let own = [
             self.claude.join("settings.json"),
             self.codex.join("hooks.json"),

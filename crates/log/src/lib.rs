@@ -23,7 +23,7 @@ use crate::batch::Batcher;
 use crate::files::Files;
 pub use crate::id::new_id;
 pub use crate::line::to_json;
-pub use crate::mask::masked;
+pub use crate::mask::{has_mark, masked};
 pub use crate::reader::{Block, Reader, lines};
 pub use crate::record::{Decided, Ended, Event, How, LoggedPart, LoggedRule, Record, VERSION};
 

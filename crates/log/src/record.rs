@@ -176,11 +176,8 @@ impl Event {
 }
 
 impl Decided<'_> {
-    /// The call as it was judged, unless part of it was masked or cut.
-    pub fn call(&self) -> Option<Call> {
-        if self.masked || self.cut {
-            return None;
-        }
+    /// The call as it was judged, but with a mark for whatever was `masked` or `cut`.
+    pub fn call(&self) -> Call {
         let mut call = Call {
             tool: self.tool.to_string(),
             paths: self.paths.iter().flatten().map(Cow::to_string).collect(),
@@ -202,7 +199,7 @@ impl Decided<'_> {
             }
             _ => {}
         }
-        Some(call)
+        call
     }
 
     pub fn cwd(&self) -> &str {

@@ -96,7 +96,7 @@ fn a_call_comes_back_as_it_went_in_and_cannot_forge_a_line() {
         record(&Log::open(dir.path(), Options::default()), call.clone());
         let text = everything(dir.path());
         assert!(!text.trim_end().contains(assent_policy::is_hidden), "{text}");
-        assert_eq!(serde_json::from_str::<Decided>(&text).unwrap().call(), Some(call));
+        assert_eq!(serde_json::from_str::<Decided>(&text).unwrap().call(), call);
     }
 }
 
@@ -118,7 +118,7 @@ fn no_field_repeats_a_secret_a_heredoc_or_a_preview() {
     Log::open(dir.path(), Options::default()).decision(call, &verdict(parts), Duration::ZERO);
     let text = everything(dir.path());
     let decided: Decided = serde_json::from_str(&text).unwrap();
-    assert!(!text.contains("canary") && decided.masked && decided.cut && decided.call().is_none(), "{text}");
+    assert!(!text.contains("canary") && decided.masked && decided.cut, "{text}");
 }
 
 #[test]

@@ -81,12 +81,8 @@ pub struct Answer<'a> {
 impl Answer<'_> {
     /// The rules to save, or why there are none.
     pub fn propose(&self, breadth: Breadth) -> Result<Vec<Proposed>, String> {
-        let panel = Panel::new(self.context, self.call);
-        let actions = panel.lower();
-        let (findings, _) = panel.hear(&actions);
         let mut rules = Vec::new();
-        for (action, _) in actions.iter().zip(&findings).filter(|(_, found)| found.decision() == Some(Decision::Ask)) {
-            let (literals, broader) = self.patterns(&panel, action, &actions, breadth);
+        for (literals, broader) in self.choices(breadth) {
             let is_safe =
                 |rule: &Proposed| breadth != Breadth::Exact && self.lifted_deny(rule).is_ok_and(|deny| deny.is_none());
             for rule in literals.into_iter().chain(broader.filter(is_safe)) {
@@ -96,6 +92,15 @@ impl Answer<'_> {
             }
         }
         self.vet(&rules).map(|()| rules)
+    }
+
+    /// For each part that asks, its literal rules and a broader one. They have not been vetted.
+    pub fn choices(&self, breadth: Breadth) -> Vec<(Vec<Proposed>, Option<Proposed>)> {
+        let panel = Panel::new(self.context, self.call);
+        let actions = panel.lower();
+        let (findings, _) = panel.hear(&actions);
+        let asking = actions.iter().zip(&findings).filter(|(_, found)| found.decision() == Some(Decision::Ask));
+        asking.map(|(action, _)| self.patterns(&panel, action, &actions, breadth)).collect()
     }
 
     /// Checks that `rules` keep the promises.
@@ -194,7 +199,7 @@ impl Answer<'_> {
     }
 
     /// A deny that `rule` would outrank for some call that the deny decides today.
-    fn lifted_deny(&self, rule: &Proposed) -> Result<Option<Arc<Rule>>, String> {
+    pub fn lifted_deny(&self, rule: &Proposed) -> Result<Option<Arc<Rule>>, String> {
         let (category, new) = rule.compile(self.decision, "")?;
         if self.decision == Decision::Deny || self.scope == Scope::Session {
             return Ok(None);

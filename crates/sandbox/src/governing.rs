@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use assent_config::placeholder::is_placeholder;
-use assent_config::{Disk, path_text, to_path, trust};
+use assent_config::{Disk, Places, path_text, to_path, trust};
 use assent_policy::{CONTRACT_FILES, FileSystem, GOVERNING_FILES, Node, parent};
 use rustix::fs::Access;
 
@@ -44,7 +44,7 @@ pub(crate) fn guard(request: &Request, found: &mut Found) -> Result<()> {
     others.sort_unstable();
     others.dedup();
     others.into_iter().try_for_each(|root| guards.project(root, false))?;
-    guards.user(&request.registrations)?;
+    guards.user(places)?;
 
     for directory in [places.config.join("assent"), places.config.join("bcode"), places.state.clone()] {
         guards.whole(&path_text(&directory), true, true)?;
@@ -98,17 +98,20 @@ impl Guards<'_> {
     }
 
     /// An agent keeps its sessions beside its settings, so its folder stays open and each file is guarded alone.
-    fn user(&mut self, registrations: &[std::path::PathBuf]) -> Result<()> {
+    fn user(&mut self, places: &Places) -> Result<()> {
         let own = names().filter(|name| !PROJECT_ONLY.iter().any(|folder| name.starts_with(folder)));
         let mut paths: Vec<_> = own.map(|name| join(self.home, name)).collect();
-        paths.extend(registrations.iter().map(|file| path_text(file).into_owned()));
+        let slash = |path: &Path| if path.extension().is_none() { "/" } else { "" };
+        // Only root could create the managed folders, and root has many other ways.
+        let moved = places.clients.governing().filter(|path| !path.starts_with("/etc"));
+        paths.extend(moved.map(|path| [&path_text(&path), slash(&path)].concat()));
         // An empty stand-in for a contract would be read as one.
         let deepcode = join(self.home, ".deepcode");
         let policy_files: Vec<_> = paths.iter().map(String::as_str).filter(|path| parent(path) == deepcode).collect();
         self.seal(&deepcode, &policy_files, true)?;
         paths.iter().try_for_each(|path| match path.strip_suffix('/') {
             Some(directory) => self.whole(directory, true, true),
-            None => self.whole(path, false, parent(path) != self.home && !path.ends_with(".ts")),
+            None => self.whole(path, false, parent(path) != self.home),
         })
     }
 

@@ -30,8 +30,6 @@ pub struct Request<'a> {
     pub agent: &'a str,
     /// Assent's executable, which the hooks run.
     pub executable: PathBuf,
-    /// The user's hook registrations, which a variable may have moved from their usual places.
-    pub registrations: Vec<PathBuf>,
 }
 
 impl Request<'_> {

@@ -10,11 +10,16 @@ mod hook;
 mod import;
 mod inbox;
 mod install;
+mod lint;
+mod log;
 mod pending;
 mod permission;
+mod replay;
 mod resolve;
 mod run;
 mod status;
+mod suggest;
+mod test;
 mod trust;
 
 use std::process::ExitCode;
@@ -54,6 +59,16 @@ pub enum Command {
     Hook(hook::Args),
     /// Check the daemon, the policy and each agent's hook, and say how to fix what is wrong. Exits 1 on a fault
     Doctor(status::Args),
+    /// Show, follow, explain or summarise the logged decisions
+    Log(log::Args),
+    /// Find the mistakes in the policy files. Exits 1 on an error
+    Lint(lint::Args),
+    /// Check a file of expected decisions against the policy. Exits 1 if one fails
+    Test(test::Args),
+    /// Judge the logged calls again, and show which verdicts would change
+    Replay(replay::Args),
+    /// Propose the few safe rules that would have saved the most prompts
+    Suggest(suggest::Args),
     /// Run a command in a sandbox that enforces the policy's file denies
     Run(run::Args),
     /// Turn the rules of a Claude Code settings.json or an OpenCode config into Assent's
@@ -86,6 +101,11 @@ impl Command {
             Self::Uninstall(target) => install::uninstall(&target, places),
             Self::Hook(args) => hook::run(args, places),
             Self::Doctor(args) => block_on(doctor::run(args.json, places)),
+            Self::Log(args) => log::run(args, places),
+            Self::Lint(args) => lint::run(args, places),
+            Self::Test(args) => test::run(args, places),
+            Self::Replay(args) => replay::run(args, places),
+            Self::Suggest(args) => suggest::run(args, places),
             Self::Run(args) => run::run(args, places),
             Self::Import(args) => block_on(import::run(args, places)),
             Self::Daemon(args) => daemon::run(args, places),

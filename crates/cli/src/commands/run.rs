@@ -12,7 +12,7 @@ use assent_sandbox::{Bubblewrap, Cause, Plan, Request};
 
 use crate::asker::workspace;
 use crate::explain::origin;
-use crate::output::{DIM, plural, print_json, shown, stdout};
+use crate::output::{DIM, plural, print_report, shown};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,10 +42,9 @@ pub fn run(args: Args, places: &Places) -> Result<ExitCode> {
     }
     let loaded = &Loader::new(places.clone()).pass().load(&workspace(args.workspace.as_deref(), places)?);
     let executable = std::env::current_exe()?;
-    let request = Request { loaded, places, agent: &args.agent, executable, registrations: Vec::new() };
+    let request = Request { loaded, places, agent: &args.agent, executable };
     if args.explain {
-        let plan = request.plan()?;
-        if args.json { print_json(&plan) } else { explain(&plan, places) }?;
+        print_report(&request.plan()?, args.json, |out, plan| explain(out, plan, places))?;
         return Ok(ExitCode::SUCCESS);
     }
     let bubblewrap = Bubblewrap::find(&loaded.policy)?;
@@ -61,8 +60,7 @@ fn start_daemon(executable: &Path) -> Result<()> {
     Ok(())
 }
 
-fn explain(plan: &Plan, places: &Places) -> io::Result<()> {
-    let mut out = stdout();
+fn explain(out: &mut dyn Write, plan: &Plan, places: &Places) -> io::Result<()> {
     for mount in &plan.mounts {
         let cause = match &mount.cause {
             Cause::Rule(rule) => format!("`{}` in {}", printable(&rule.pattern), origin(rule, places)),
@@ -73,6 +71,5 @@ fn explain(plan: &Plan, places: &Places) -> io::Result<()> {
         writeln!(out, "{limits:10}  {path}{slash}  {DIM}{cause}{DIM:#}")?;
     }
     let (folders, links) = (plural(plan.pins.len(), "folder"), plural(plan.links.len(), "link"));
-    writeln!(out, "\nOn the way to these, {folders} and {links} cannot be renamed or removed.")?;
-    out.flush()
+    writeln!(out, "\nOn the way to these, {folders} and {links} cannot be renamed or removed.")
 }

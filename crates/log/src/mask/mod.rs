@@ -35,6 +35,11 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     Hidden::in_text(text).shown(0..text.len())
 }
 
+/// Whether something was taken out of a text of the log.
+pub fn has_mark(text: &str) -> bool {
+    [Kind::Secret, Kind::Heredoc].iter().any(|kind| text.contains(kind.mark()))
+}
+
 /// A text, and the ranges of it to leave out: ascending and apart.
 pub struct Hidden<'a> {
     text: &'a str,
