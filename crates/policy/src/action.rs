@@ -81,13 +81,7 @@ impl Touch {
 
     /// Adds a path with all that it holds. If `as_contents`, a directory stands or falls with a file inside it.
     fn add_whole(&mut self, path: Located, as_contents: bool) {
-        let join = |directory: &str| [directory.trim_end_matches('/'), "/", ANY_FILE].concat();
-        let may_hold_files = matches!(path.node, Node::Directory | Node::Missing);
-        let inside = may_hold_files.then(|| Located {
-            text: join(&path.text),
-            real: path.real.as_deref().map(join),
-            node: Node::Missing,
-        });
+        let inside = matches!(path.node, Node::Directory | Node::Missing).then(|| path.join(ANY_FILE));
         let as_contents = as_contents && path.node == Node::Directory;
         self.spots.push(Spot { path, by_name_only: as_contents });
         self.spots.extend(inside.map(|path| Spot { path, by_name_only: !as_contents }));

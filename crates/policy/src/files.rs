@@ -59,6 +59,12 @@ impl Located {
     pub fn readings(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&*self.text).chain(self.real.as_deref())
     }
+
+    /// A name in this directory, taken to be missing.
+    pub fn join(&self, name: &str) -> Self {
+        let join = |directory: &str| [directory.trim_end_matches('/'), "/", name].concat();
+        Self { text: join(&self.text), real: self.real.as_deref().map(join), node: Node::Missing }
+    }
 }
 
 /// Finds the paths of one call.
@@ -82,17 +88,29 @@ impl<'a> Locator<'a> {
             _ if path.starts_with('/') => path.into(),
             _ => [self.cwd, "/", path].concat().into(),
         };
-        let text = normalise(&absolute);
         // The workspace was resolved when its policy was loaded.
         let known = beneath(&self.workspace.given, &absolute, false).map(|rest| (&*self.workspace.real, rest));
         let (start, rest) = known.unwrap_or(("", &absolute));
         match resolve(self.files, start, rest, self.cwd) {
-            None => Located { text, real: None, node: Node::Unreadable },
-            Some((real, node)) if real == text => Located { text, real: None, node },
+            None => Located { text: normalise(&absolute), real: None, node: Node::Unreadable },
+            Some((real, node)) if real == absolute || real == normalise(&absolute) => {
+                Located { text: real, real: None, node }
+            }
             Some((real, node)) => {
+                let text = normalise(&absolute);
                 let text = self.through_alias(&text).unwrap_or(text);
                 Located { real: (real != text).then_some(real), text, node }
             }
+        }
+    }
+
+    /// Locates a path whose directory is known, unless its last name is one that leads elsewhere.
+    pub fn locate_in(&self, directory: &Located, name: &str) -> Option<Located> {
+        let is_plain = directory.node == Node::Directory && !matches!(name, "" | "." | "..");
+        let path = is_plain.then(|| directory.join(name))?;
+        match self.files.node(path.real.as_ref().unwrap_or(&path.text)) {
+            Node::Link(_) | Node::Unreadable => None,
+            node => Some(Located { node, ..path }),
         }
     }
 
@@ -141,6 +159,11 @@ pub fn real_path(files: &dyn FileSystem, path: &str) -> Option<String> {
     resolve(files, "", path, "/").map(|(path, _)| path)
 }
 
+/// Names are so short that a plain loop beats `split`.
+fn first_name(path: &str) -> &str {
+    &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())]
+}
+
 /// `start` holds no link.
 fn resolve(files: &dyn FileSystem, start: &str, rest: &str, cwd: &str) -> Option<(String, Node)> {
     if rest.len() > MAX_PATH_LEN {
@@ -150,7 +173,7 @@ fn resolve(files: &dyn FileSystem, start: &str, rest: &str, cwd: &str) -> Option
     path.push_str(start.trim_end_matches('/'));
     let (mut pending, mut at) = (Cow::Borrowed(rest), 0);
     let (mut node, mut links) = (Node::Directory, 0);
-    while let Some(name) = pending.get(at..).and_then(|rest| rest.split('/').next()) {
+    while let Some(name) = pending.get(at..).map(first_name) {
         at += name.len() + 1;
         match name {
             "" | "." => continue,

@@ -8,7 +8,7 @@ use crate::panel::{Context, Panel};
 use crate::{Call, Decision, Filtered, Mode, Source};
 
 /// Of `asker`, only the agent, the directory and the parents count.
-pub fn filter<S: AsRef<str>>(context: Context, asker: &Call, paths: &[S]) -> Filtered {
+pub fn filter<'p, S: AsRef<str>>(context: Context, asker: &Call, paths: &'p [S]) -> Filtered {
     let call = Call {
         tool: "filesystem.read".into(),
         agent: asker.agent.clone(),
@@ -30,12 +30,20 @@ pub fn filter<S: AsRef<str>>(context: Context, asker: &Call, paths: &[S]) -> Fil
     }
 
     let mut filtered = Filtered::default();
-    // A search lists the hits of one file together.
-    let mut last = None;
+    // A search lists the hits of one file together, and the files of one directory.
+    let (mut last, mut directory) = (None, ("", panel.locator.locate(".")));
+    let mut locate = |path: &'p str| {
+        let (head, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        if head != directory.0 {
+            directory = (head, panel.locator.locate(head));
+        }
+        let near = (path != "~").then(|| panel.locator.locate_in(&directory.1, name)).flatten();
+        near.unwrap_or_else(|| panel.locator.locate(path))
+    };
     for (index, path) in (0..).zip(paths.iter().map(AsRef::as_ref)) {
         let source = match last {
             Some((same, source)) if same == path => source,
-            _ => denier(&panel, Deed::Touch(Touch::one(Use::Read, panel.locator.locate(path)))),
+            _ => denier(&panel, Deed::Touch(Touch::one(Use::Read, locate(path)))),
         };
         last = Some((path, source));
         if let Some(source) = source {

@@ -10,6 +10,7 @@ mod files;
 mod filter;
 mod finding;
 pub mod hits;
+mod index;
 mod judge;
 mod panel;
 mod path;

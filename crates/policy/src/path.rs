@@ -46,7 +46,7 @@ pub fn parent(path: &str) -> &str {
 }
 
 /// The directory that a glob starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     Workspace,
     /// `**...`: the workspace for a path inside it, and `/` for any other.

@@ -1,17 +1,11 @@
 //! Rules of one category, in order of precedence, behind an index.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-use crate::path::Anchor;
+use crate::index::Index;
 use crate::pattern::{Dialect, Pattern, Subject};
 use crate::{Decision, Owner, Rule};
-
-/// Up to this many forms, trying each is faster than asking an index.
-const MAX_UNINDEXED: usize = 8;
 
 /// A rule with its compiled pattern.
 #[derive(Clone, Debug)]
@@ -83,19 +77,11 @@ impl Precedence {
     }
 }
 
-/// A form of the entry with this rank.
-type Candidate = (u32, u16);
-
 #[derive(Debug, Default)]
 pub struct RuleSet {
     /// The winner first; an entry's index is its rank.
     entries: Vec<Entry>,
-    /// Finds a literal piece of each form, so that only the forms that come close are tried.
-    needles: Option<AhoCorasick>,
-    by_needle: Vec<Vec<Candidate>>,
-    unindexed: Vec<Candidate>,
-    /// Some form sees more of a path than the part inside the workspace.
-    has_outer_anchors: bool,
+    index: Index,
     /// The ranks of the denies and asks other than the catch-all.
     tightening: Vec<u32>,
     /// Some deny or ask can match only a pipeline or a command with its redirections.
@@ -110,35 +96,10 @@ impl RuleSet {
     }
 
     pub(crate) fn ranked(entries: Vec<Entry>) -> Self {
-        let forms = || {
-            let ranked = entries.iter().zip(0u32..);
-            ranked.flat_map(|(entry, rank)| {
-                entry.pattern.forms.iter().zip(0u16..).map(move |(form, nth)| (form, (rank, nth)))
-            })
-        };
-        let mut uses = HashMap::<&str, usize>::new();
-        forms().flat_map(|(form, _)| form.outline.pieces()).for_each(|piece| *uses.entry(piece).or_default() += 1);
-        let is_indexed = forms().count() > MAX_UNINDEXED;
-        let (mut buckets, mut unindexed) = (HashMap::<&str, Vec<Candidate>>::new(), Vec::new());
-        for (form, candidate) in forms() {
-            // The longest piece is the rarest in a text, unless many rules share it.
-            let pieces = form.outline.pieces().filter(|piece| is_indexed && !piece.is_empty());
-            match pieces.min_by_key(|piece| (uses[piece] / MAX_UNINDEXED, Reverse(piece.len()))) {
-                Some(piece) => buckets.entry(&piece[..piece.floor_char_boundary(256)]).or_default().push(candidate),
-                None => unindexed.push(candidate),
-            }
-        }
-        let (needles, by_needle): (Vec<_>, _) = buckets.into_iter().unzip();
-        let needles = is_indexed
-            .then(|| {
-                AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false).build(needles).ok()
-            })
-            .flatten();
-        if needles.is_none() {
-            unindexed = forms().map(|(_, candidate)| candidate).collect();
-        }
+        let ranked = entries.iter().zip(0u32..);
+        let forms = ranked.flat_map(|(entry, rank)| entry.pattern.forms.iter().zip((0..).map(move |nth| (rank, nth))));
         Self {
-            has_outer_anchors: forms().any(|(form, _)| !matches!(form.anchor, Anchor::Workspace | Anchor::Anywhere)),
+            index: Index::new(&forms.collect::<Vec<_>>()),
             tightening: (0..)
                 .zip(&entries)
                 .filter(|(_, entry)| entry.tightens_by_name())
@@ -146,9 +107,6 @@ impl RuleSet {
                 .collect(),
             has_spanning_rules: entries.iter().any(|entry| entry.tightens_by_name() && entry.spans_commands()),
             entries,
-            needles,
-            by_needle,
-            unindexed,
             lowercase: OnceLock::new(),
         }
     }
@@ -168,7 +126,11 @@ impl RuleSet {
     }
 
     pub(crate) fn catch_all(&self) -> Option<&Entry> {
-        self.unindexed.iter().map(|&(rank, _)| &self.entries[rank as usize]).find(|entry| entry.pattern.is_catch_all)
+        self.index
+            .unindexed
+            .iter()
+            .map(|&(rank, _)| &self.entries[rank as usize])
+            .find(|entry| entry.pattern.is_catch_all)
     }
 
     pub fn winner(&self, subject: Subject) -> Option<&Entry> {
@@ -178,25 +140,14 @@ impl RuleSet {
     /// The rank of the winner among the entries that `counts`.
     pub(crate) fn best_rank(&self, subject: Subject, counts: impl Fn(&Entry) -> bool) -> Option<usize> {
         let mut best = u32::MAX;
-        let mut try_all = |candidates: &[Candidate]| {
+        self.index.near(subject, |candidates| {
             let mut better = candidates.iter().take_while(|(rank, _)| *rank < best);
             let found = better.find(|&&(rank, nth)| {
                 let entry = &self.entries[rank as usize];
                 entry.pattern.forms[usize::from(nth)].matches(subject) && counts(entry)
             });
             best = found.map_or(best, |(rank, _)| *rank);
-        };
-        let text = subject.text(if self.has_outer_anchors { Anchor::Root } else { Anchor::Anywhere });
-        if let (Some(needles), Some(text)) = (&self.needles, text) {
-            // Trying a form reads the whole text, so a needle that recurs in a long one would cost its square.
-            let mut tried = (text.len() > 256).then(HashSet::new);
-            for found in needles.find_overlapping_iter(text) {
-                if tried.as_mut().is_none_or(|tried| tried.insert(found.pattern())) {
-                    try_all(&self.by_needle[found.pattern()]);
-                }
-            }
-        }
-        try_all(&self.unindexed);
+        });
         (best != u32::MAX).then_some(best as usize)
     }
 

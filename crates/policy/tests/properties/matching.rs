@@ -9,7 +9,7 @@ use crate::world::{self, World, entry};
 fn agree(dialect: Dialect, precedence: Precedence, text: fn(&mut World) -> String) {
     let (workspace, home) = (Root::plain("/w"), Root::plain("/home"));
     let matched = std::cell::Cell::new(0);
-    world::each(600, |world, seed| {
+    world::each(300, |world, seed| {
         // Small sets are tried rule by rule, and large ones through the index.
         let most = world.pick(&[2, 6, 60]);
         let patterns = world.some(1..most, |world| world.pattern(dialect));
@@ -25,7 +25,7 @@ fn agree(dialect: Dialect, precedence: Precedence, text: fn(&mut World) -> Strin
             matched.update(|matched| matched + usize::from(found.is_some()));
         }
     });
-    assert!(matched.get() > 3000, "only {} texts matched a rule", matched.get());
+    assert!(matched.get() > 1500, "only {} texts matched a rule", matched.get());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use assent_policy::pattern::{Dialect, Subject, literal};
 use assent_policy::remember::{Answer, Breadth, Scope, with_rules};
 use assent_policy::*;
 
-use crate::world::{self, World, entry, judge, policy};
+use crate::world::{self, Tree, World, entry, judge, policy};
 
 /// Answers many asks with "always", and gives `check` the call and the policy before and after.
 fn remembered(decision: Decision, check: impl Fn(&mut World, &Call, &Policy, &Policy) -> Result<(), String>) {
@@ -14,7 +14,7 @@ fn remembered(decision: Decision, check: impl Fn(&mut World, &Call, &Policy, &Po
     world::each(300, |world, seed| {
         let before = policy(world.book());
         for call in world.some(12..13, World::call) {
-            let context = Context::new(&before, &NoFiles);
+            let context = Context::new(&before, &Tree);
             let answer = Answer { context, call: &call, decision, scope: Scope::Always, others: &[] };
             let is_asked = judge(&before, &call).decision == Decision::Ask;
             let offer = answer.propose(world.pick(&[Breadth::Exact, Breadth::Usual, Breadth::Wide]));

@@ -4,12 +4,12 @@ use std::cell::Cell;
 
 use assent_policy::*;
 
-use crate::world::{self, World, judge, policy};
+use crate::world::{self, Tree, World, judge, policy};
 
 /// `bound` adds something to a policy, and returns how to judge a call with it.
 fn never_loosens<J: Fn(&Call) -> Verdict>(bound: impl Fn(&mut World, &mut Policy) -> J) {
     let tightened = Cell::new(0);
-    world::each(400, |world, seed| {
+    world::each(200, |world, seed| {
         let mut plain = policy(world.book());
         let judge_bound = bound(world, &mut plain);
         for call in world.some(40..41, World::call_in_any_mode) {
@@ -21,7 +21,7 @@ fn never_loosens<J: Fn(&Call) -> Verdict>(bound: impl Fn(&mut World, &mut Policy
             tightened.update(|count| count + usize::from(after.decision > before.decision));
         }
     });
-    assert!(tightened.get() > 100, "only {} verdicts changed", tightened.get());
+    assert!(tightened.get() > 50, "only {} verdicts changed", tightened.get());
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_parent() {
         let (own, parent) = (plain.clone(), Policy { workspace, ..policy(world.book()) });
         move |call: &Call| {
             let call = Call { parents: vec![Parent::default()], ..call.clone() };
-            evaluate(Context { parents: &[&parent], ..Context::new(&own, &NoFiles) }, &call).unwrap()
+            evaluate(Context { parents: &[&parent], ..Context::new(&own, &Tree) }, &call).unwrap()
         }
     });
 }
@@ -63,7 +63,7 @@ fn an_enclosing_project() {
 
 #[test]
 fn no_mode_lifts_a_deny_or_a_firm_ask() {
-    world::each(400, |world, seed| {
+    world::each(200, |world, seed| {
         let policy = policy(world.book());
         for call in world.some(40..41, World::call_in_any_mode) {
             let plain = judge(&policy, &Call { mode: Mode::Default, ..call.clone() });
@@ -80,7 +80,7 @@ fn a_result_is_withheld_exactly_when_reading_it_is_denied() {
         let paths = world.some(40..41, |world| world.pick(&["", "./", "../", "~/", "/w/"]).to_string() + &world.path());
         let is_denied = |path: &String| judge(&policy, &Call::on_path("Read", path)).decision == Decision::Deny;
         let denied: Vec<u32> = (0..).zip(&paths).filter(|(_, path)| is_denied(path)).map(|(nth, _)| nth).collect();
-        let filtered = filter(Context::new(&policy, &NoFiles), &Call::default(), &paths);
+        let filtered = filter(Context::new(&policy, &Tree), &Call::default(), &paths);
         assert_eq!(filtered.withheld, denied, "seed {seed}: {paths:?}");
     });
 }

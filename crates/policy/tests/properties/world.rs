@@ -15,6 +15,25 @@ const ARGUMENTS: &[&str] = &["push", "show", "test", "-f", "a", ".env", "a/b", "
 
 pub struct World(Rng);
 
+/// A file system in which a name decides what stands there.
+pub struct Tree;
+
+impl FileSystem for Tree {
+    fn node(&self, path: &str) -> Node {
+        match path.rsplit('/').next().unwrap() {
+            "x.rs" | ".env" => Node::File,
+            "aab" | ANY_FILE => Node::Missing,
+            "éb" => Node::Link("../b".into()),
+            "日本" => Node::Link("/home/.env".into()),
+            _ => Node::Directory,
+        }
+    }
+
+    fn names(&self, _: &str, _: usize) -> Vec<String> {
+        NAMES.iter().map(|name| name.to_string()).collect()
+    }
+}
+
 /// Runs `check` in many worlds, each named by its seed.
 pub fn each(rounds: u64, check: impl Fn(&mut World, u64)) {
     (0..rounds).for_each(|seed| check(&mut World(Rng::with_seed(seed)), seed));
@@ -30,7 +49,7 @@ pub fn policy(book: Rulebook) -> Policy {
 }
 
 pub fn judge(policy: &Policy, call: &Call) -> Verdict {
-    evaluate(Context::new(policy, &NoFiles), call).unwrap()
+    evaluate(Context::new(policy, &Tree), call).unwrap()
 }
 
 impl World {
