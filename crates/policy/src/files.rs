@@ -137,10 +137,14 @@ impl<'a> Locator<'a> {
                 paths.iter_mut().for_each(|path| path.extend(["/", pattern.head()]));
                 continue;
             }
+            // In zsh, and in bash with `globstar`, it stands for any number of directories.
+            if segment == "**" {
+                paths = self.with_all_below(paths)?;
+                continue;
+            }
             let mut found = Vec::new();
             for directory in &paths {
-                let names = self.files.names(&format!("{directory}/"), self.entries_left.get());
-                self.entries_left.set(self.entries_left.get().checked_sub(names.len() + 1)?);
+                let names = self.names(directory)?;
                 let visible = names.iter().filter(|name| !name.starts_with('.') || pattern.head().starts_with('.'));
                 found.extend(
                     visible
@@ -149,6 +153,25 @@ impl<'a> Locator<'a> {
                 );
             }
             paths = found;
+        }
+        Some(paths)
+    }
+
+    fn names(&self, directory: &str) -> Option<Vec<String>> {
+        let names = self.files.names(&format!("{directory}/"), self.entries_left.get());
+        self.entries_left.set(self.entries_left.get().checked_sub(names.len() + 1)?);
+        Some(names)
+    }
+
+    /// Links are listed, and not followed.
+    fn with_all_below(&self, mut paths: Vec<String>) -> Option<Vec<String>> {
+        let (given, mut next) = (paths.len(), 0);
+        while let Some(path) = paths.get(next).cloned() {
+            if next < given || self.files.node(&path) == Node::Directory {
+                let visible = self.names(&path)?.into_iter().filter(|name| !name.starts_with('.'));
+                paths.extend(visible.map(|name| format!("{path}/{name}")));
+            }
+            next += 1;
         }
         Some(paths)
     }
