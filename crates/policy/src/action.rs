@@ -98,8 +98,9 @@ pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Acti
     if kind == ToolKind::Command {
         let steps =
             assent_shell::analyse(&call.command, Setting { cwd: locator.cwd, home: &locator.home.given, compounds });
+        let mut doubts = Vec::new();
         actions.extend(steps.into_iter().map(|step| Action {
-            deed: lower_effect(step.effect, locator),
+            deed: lower_effect(step.effect, locator, &mut doubts),
             standing: match step.standing {
                 Standing::Option { step, option } => Standing::Option { step: step + 1, option },
                 other => other,
@@ -109,6 +110,7 @@ pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Acti
         if compounds {
             actions.extend(as_written(&call.command, &actions));
         }
+        actions.extend(doubts.into_iter().map(|doubt| action(Deed::Unknown(doubt), true)));
     }
     // Paths and a URL that come with another kind of tool can only tighten.
     let (usage, takes_paths) = match kind {
@@ -150,17 +152,17 @@ fn as_written(text: &str, actions: &[Action]) -> Vec<Action> {
     spans.into_iter().filter_map(action).collect()
 }
 
-fn lower_effect(effect: Effect, locator: &Locator) -> Deed {
+fn lower_effect(effect: Effect, locator: &Locator, doubts: &mut Vec<Unknown>) -> Deed {
     match effect {
         Effect::Run(command) => Deed::Run(command),
-        Effect::File(file) => lower_file(file, locator),
+        Effect::File(file) => lower_file(file, locator, doubts),
         Effect::Change { reader, writes } => Deed::Change { reader, writes },
         Effect::Compound(text) => Deed::Compound(text),
         Effect::Unknown(unknown) => Deed::Unknown(unknown),
     }
 }
 
-fn lower_file(file: FileUse, locator: &Locator) -> Deed {
+fn lower_file(file: FileUse, locator: &Locator, doubts: &mut Vec<Unknown>) -> Deed {
     let usage = match file.access {
         Access::Read => Use::Read,
         Access::Write => Use::Write,
@@ -187,11 +189,17 @@ fn lower_file(file: FileUse, locator: &Locator) -> Deed {
                 touch.spots.extend(made.map(|path| Spot { path, by_name_only: true }));
             }
         }
-        Target::Glob(glob) => {
+        Target::Glob { pattern: glob, leading } => {
             let Some(paths) = locator.expand(&glob) else {
                 let why = format!("its globs cover more than {MAX_GLOB_ENTRIES} directory entries");
                 return Deed::Unknown(Unknown { why, firm: true });
             };
+            let is_option =
+                |path: &String| leading.and_then(|at| path.split('/').nth(at + 1)?.strip_prefix('-')).is_some();
+            if paths.iter().any(is_option) {
+                let why = "a file that it matches could pass for an option; start the glob with `./`".into();
+                doubts.push(Unknown { why, firm: false });
+            }
             // With no match, bash passes the glob on as it stands.
             if paths.is_empty() {
                 add(&glob.replace('\\', ""))

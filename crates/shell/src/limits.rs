@@ -11,6 +11,9 @@ pub const STEPS: usize = 50_000;
 pub const COPIES: usize = 256;
 /// Bytes in a variable's value. Past it the value is unknown.
 pub const VALUE: usize = 4096;
+/// Texts that are kept for what an unknown value may be, and the bytes in each.
+pub const HINTS: usize = 16;
+pub const HINT: usize = 256;
 /// Variables, and functions, that are followed. Later ones are unknown.
 pub const NAMES: usize = 64;
 /// Directories that a command may be in. Past it the directory is unknown.

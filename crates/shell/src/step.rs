@@ -60,8 +60,8 @@ pub struct Command {
     /// Other texts that certainly mean the same, from the fullest to the one with every harmless part removed.
     /// May hold a [`HOLE`].
     pub spellings: Vec<Spelling>,
-    /// The command with every prefix, wrapper, directory and global option removed, where that is not already a
-    /// spelling. These can only tighten. May hold a [`HOLE`].
+    /// The command with every prefix, wrapper, directory and global option removed, if it has any, and
+    /// each command that its own allow covers. These can only tighten. May hold a [`HOLE`].
     pub bare: Vec<String>,
     /// Needs no rule, unless a rule names it.
     pub plumbing: bool,
@@ -102,8 +102,12 @@ pub enum Access {
 pub enum Target {
     /// Absolute, with `..` and links left for the caller to resolve.
     Path(String),
-    /// An absolute bash glob, in which a backslash marks the next character as literal.
-    Glob(String),
+    Glob {
+        /// An absolute bash glob, in which a backslash marks the next character as literal.
+        pattern: String,
+        /// If the word starts with a wildcard, the index of that segment. A name there may pass for an option.
+        leading: Option<usize>,
+    },
     /// The path itself or, if that is a directory, these names in it. An empty name is known only at run time.
     Into { path: String, names: Vec<String> },
     /// Known only at run time.

@@ -83,7 +83,11 @@ impl Search {
                 {
                     roots.insert(PathBuf::from(root));
                 }
-                Effect::File(FileUse { access: Access::Read, target: Target::Glob(glob), whole: true }) => {
+                Effect::File(FileUse {
+                    access: Access::Read,
+                    target: Target::Glob { pattern: glob, .. },
+                    whole: true,
+                }) => {
                     let is_literal = |start: &&Path| start.is_dir();
                     roots.extend(Path::new(&glob).ancestors().find(is_literal).map(PathBuf::from));
                 }

@@ -1,5 +1,6 @@
 //! Turns the roles of a program's arguments into steps.
 
+use super::builtins::{CHANGES_READING, is_mild_mode};
 use super::options::Argument;
 use super::{Call, Draft};
 use crate::programs::variables::{self, Class};
@@ -7,7 +8,7 @@ use crate::programs::{Role, Roles};
 use crate::scripts::{self, Finding};
 use crate::syntax::Reading;
 use crate::walk::{Place, UNKNOWN_SCRIPT, Walker, is_harmless};
-use crate::words::{HOLE, NAME, Word, has_hole};
+use crate::words::{HOLE, NAME, Value, Word, has_hole};
 use crate::{Access, Effect, Standing, Step};
 
 /// What makes an option worth hiding in a value that the text computes.
@@ -24,6 +25,14 @@ const HARMFUL: Roles = Roles::of(&[
 ]);
 const BEYOND_READING: Roles = Roles::of(&[Role::Changes, Role::Exceeds, Role::Method]);
 pub const HIDDEN_OPTION: &str = "an argument that the text computes could be an option that writes or starts something";
+
+/// Whether a format for `printf` may hold `%n`, which sets the variable that an argument names.
+fn may_assign(format: &Word) -> bool {
+    let is_modifier = |c: char| c.is_ascii_digit() || "#'-+ .*hjlLtz".contains(c);
+    let conversions = format.text.replace("%%", "");
+    format.text.contains(HOLE)
+        || conversions.split('%').skip(1).any(|rest| rest.trim_start_matches(is_modifier).starts_with('n'))
+}
 
 impl<'a> Call<'a, '_> {
     pub(super) fn value(&self, argument: &Argument) -> Option<Word<'a>> {
@@ -87,7 +96,7 @@ impl Walker<'_> {
     /// Follows `-x COMMAND... ;`, which runs for each file that is found.
     fn each_result(&mut self, call: &Call, option: &Argument, draft: &Draft) -> Reading {
         let given = call.words[option.word + 1..].split(|word| word.text == ";").next().unwrap_or_default();
-        let mut words = super::wrappers::replace(given, "{", "\x02{");
+        let mut words = super::wrappers::replace(given, "{", &Value::known("\x02{"));
         words.push(Word::made(NAME.to_string(), &draft.span));
         // The program may also be attached to the option.
         if call.words[option.word].text.rsplit(option.option.trim_start_matches('-')).next() != Some("") {
@@ -101,7 +110,11 @@ impl Walker<'_> {
         match (call.parsed.hidden, call.parsed.unlisted.filter(|_| call.is(Role::Closed))) {
             (Some(at), _) if possible.meets(HARMFUL) => self.unknown(call.words[at].span.clone(), HIDDEN_OPTION),
             (Some(_), _) if possible.meets(BEYOND_READING) => self.change(call, "", false, draft),
-            (_, Some(at)) => self.change(call, call.words[at].text.split('=').next().unwrap_or_default(), false, draft),
+            // In a dry run, it may be the option that undoes the dry run.
+            (_, Some(at)) => {
+                let option = call.words[at].text.split('=').next().unwrap_or_default();
+                self.change(call, option, call.program.traits.has(Role::Writes), draft);
+            }
             _ => {}
         }
     }
@@ -170,8 +183,15 @@ impl Walker<'_> {
                 self.script_of(call, value, parameters, draft);
             }
             Role::Script => self.caused(argument.option, draft, |walker| walker.shell_script(value)),
-            Role::Deferred => self.defer(value, ""),
-            Role::Variable => self.set_by_name(value, crate::walk::Value::hole(self.line_mark(call))),
+            Role::Deferred => {
+                let ends = |signal: &Word| matches!(&*signal.text, "EXIT" | "0" | "INT" | "TERM" | "HUP");
+                self.defer(value, "", !call.words[argument.word + 1..].iter().all(ends));
+            }
+            Role::Variable => self.set_by_name(value, self.field(call, argument, draft)),
+            Role::Format if call.words.len() > argument.word + 1 && may_assign(value) => {
+                self.unknown(value.span.clone(), "its format could set a variable");
+            }
+            Role::Mode if !is_mild_mode(&value.text) => self.unknown(value.span.clone(), CHANGES_READING),
             Role::Arithmetic => self.evaluate(&value.with_globs_as_holes(), &value.span),
             Role::Environment => self.give_environment(value, draft),
             Role::Jq if scripts::jq_reads_more(&value.text) => self.change(call, "", false, draft),
@@ -240,7 +260,11 @@ impl Walker<'_> {
     fn request(&mut self, call: &Call, draft: &Draft) {
         let is_get = |method: Word| ["GET", "HEAD"].iter().any(|safe| method.text.eq_ignore_ascii_case(safe));
         let mut operands = call.parsed.arguments.iter().filter(|one| one.is_operand).filter_map(|one| call.value(one));
-        let is_graphql = operands.next().is_some_and(|endpoint| endpoint.text == "graphql");
+        let endpoint = operands.next().unwrap_or_default().text;
+        if endpoint.contains("://") && !endpoint.starts_with("https://api.github.com/") {
+            self.change(call, "", false, draft);
+        }
+        let is_graphql = endpoint == "graphql";
         let may_mutate = |field: Word| match field.text.split_once('=') {
             Some(("query", query)) => {
                 query.starts_with('@') || query.contains([HOLE, NAME]) || query.contains("mutation")

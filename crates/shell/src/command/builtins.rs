@@ -3,10 +3,10 @@
 use super::Draft;
 use crate::programs::variables;
 use crate::syntax::{Reading, is_name};
-use crate::walk::{DATA_AS_CODE, Value, Walker, is_harmless};
-use crate::words::{NAME, Word, has_hole};
+use crate::walk::{DATA_AS_CODE, State, Walker, is_harmless};
+use crate::words::{NAME, Value, Word, has_hole};
 
-const CHANGES_READING: &str = "it changes how bash reads the commands after it";
+pub const CHANGES_READING: &str = "it changes how bash reads the commands after it";
 
 /// The leading options, and the words after them.
 fn split_options<'a, 't>(words: &'a [Word<'t>]) -> (&'a [Word<'t>], &'a [Word<'t>]) {
@@ -17,6 +17,11 @@ fn split_options<'a, 't>(words: &'a [Word<'t>]) -> (&'a [Word<'t>], &'a [Word<'t
 
 fn has_flag(options: &[Word], letters: &[char]) -> bool {
     options.iter().any(|option| option.text.contains(letters) || has_hole(&option.text))
+}
+
+/// Whether `set -o MODE` leaves alone what later commands mean.
+pub fn is_mild_mode(mode: &str) -> bool {
+    matches!(mode, "pipefail" | "errexit" | "nounset" | "xtrace" | "verbose" | "errtrace" | "noclobber")
 }
 
 impl Walker<'_> {
@@ -49,7 +54,7 @@ impl Walker<'_> {
                 true
             }
             "pwd" if words.is_empty() => {
-                self.output = self.directory();
+                self.output = Some(self.directory());
                 false
             }
             _ => return Ok(false),
@@ -75,6 +80,7 @@ impl Walker<'_> {
         }
         self.state.forget(|name| name == "PWD");
         self.failure = Some(before);
+        self.output = Some(Value::hole(NAME));
         true
     }
 
@@ -100,7 +106,9 @@ impl Walker<'_> {
             }
             let glob = word.glob.as_ref().and_then(|glob| Some(glob.split_once('=')?.1.to_owned()));
             match value {
-                Some(text) if is_followed => self.state.set(variable, Value { text: text.to_owned(), glob }),
+                Some(text) if is_followed => {
+                    self.state.set(variable, Value { text: text.to_owned(), glob, hints: word.hints.clone() })
+                }
                 None if exports => {}
                 _ => self.state.set(variable, Value::unknown()),
             }
@@ -142,8 +150,7 @@ impl Walker<'_> {
                 let named = if letter == 'o' { rest.split_off_first().map(|name| &*name.text) } else { None };
                 match (letter, named) {
                     ('e' | 'u' | 'x' | 'v' | 'E' | 'C', _) => {}
-                    (_, Some("pipefail" | "errexit" | "nounset" | "xtrace" | "verbose" | "errtrace" | "noclobber")) => {
-                    }
+                    (_, Some(mode)) if is_mild_mode(mode) => {}
                     ('a' | 'm' | 'b' | 'h' | 'n' | 'T', _)
                     | ('o', None | Some("allexport" | "monitor" | "vi" | "emacs")) => is_plumbing = false,
                     _ => self.unknown(word.span.clone(), CHANGES_READING),
@@ -186,7 +193,7 @@ impl Walker<'_> {
     fn alias(&mut self, words: &[Word]) -> bool {
         for word in words {
             match word.text.split_once('=') {
-                Some((name, _)) => self.defer(&word.tail(name.len() + 1), " $_"),
+                Some((name, _)) => self.defer(&word.tail(name.len() + 1), " $_", true),
                 None if has_hole(&word.text) => self.inline_script(word),
                 None => {}
             }
@@ -194,8 +201,9 @@ impl Walker<'_> {
         false
     }
 
-    /// Follows text that the shell may run at any later time, with `arguments` after it.
-    pub(super) fn defer(&mut self, script: &Word, arguments: &str) {
+    /// Follows text that the shell may run at any later time, with `arguments` after it. `interleaves` says that it
+    /// runs among the commands that follow.
+    pub(super) fn defer(&mut self, script: &Word, arguments: &str, interleaves: bool) {
         if matches!(&*script.text, "" | "-") {
             return;
         }
@@ -206,10 +214,10 @@ impl Walker<'_> {
             let before = walker.state.clone();
             walker.inline_script(&script);
             walker.settle();
-            crate::walk::State { ended: false, ..walker.state.clone() } != before
+            State { ended: false, ..walker.state.clone() } != before
         });
-        self.state.blind |= changed;
-        self.state.lost |= changed;
+        self.state.blind |= changed || interleaves;
+        self.state.lost |= changed || interleaves;
     }
 
     /// Sets the variable that `name` names, as `read` does. Bash evaluates a subscript in it.

@@ -2,13 +2,15 @@
 
 use super::Draft;
 use super::arguments::HIDDEN_OPTION;
-use super::output::may_echo_option;
 use super::wrappers::replace;
 use crate::programs::{Program, Role, Takes};
 use crate::syntax::Reading;
-use crate::walk::{Value, Walker};
-use crate::words::{HOLE, NAME, Word, has_hole};
+use crate::walk::Walker;
+use crate::words::{HOLE, NAME, Value, Word, has_hole, passes_for_name};
 use crate::{Access, Effect, Standing, Step};
+
+/// After a path, stands for that path or any below it.
+pub const OR_BELOW: &str = "/\x02\x02";
 
 impl Walker<'_> {
     pub(super) fn find(&mut self, program: &Program, words: &[Word], draft: &Draft) -> Reading {
@@ -23,8 +25,10 @@ impl Walker<'_> {
         let mut hidden = paths
             .iter()
             .find(|path| path.may_hide_option())
+            // After a path, an unquoted variable is as likely to be the expression.
+            .or_else(|| paths.iter().skip(1).find(|path| path.splits && path.text.len() == 1))
             .or_else(|| rest.iter().find(|word| word.may_be_anything()));
-        let mut prints_names = !paths.iter().any(may_echo_option);
+        let mut prints_names = paths.iter().all(|path| passes_for_name(&path.text));
         while let Some((word, after)) = rest.split_first() {
             rest = after;
             let is_newer = word.text.len() == 8 && word.text.starts_with("-newer");
@@ -57,7 +61,7 @@ impl Walker<'_> {
                 self.execute(values, paths, switch.name, switch.roles.has(Role::Directory), draft)?;
             } else if switch.roles.has(Role::Remove) {
                 let standing = self.caused_by(switch.name, draft);
-                paths.iter().for_each(|path| self.file(Access::Write, path, true, &standing));
+                paths.iter().for_each(|path| self.file(Access::Remove, path, true, &standing));
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Write)) {
                 self.file(Access::Write, file, false, &self.caused_by(switch.name, draft));
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Read)) {
@@ -67,16 +71,16 @@ impl Walker<'_> {
         if let Some(word) = hidden {
             self.unknown(word.span.clone(), HIDDEN_OPTION);
         }
-        self.prints(prints_names.then(|| Value::hole(NAME)));
+        self.output = prints_names.then(|| Value::hole(NAME));
         Ok(())
     }
 
     fn execute(&mut self, command: &[Word], paths: &[Word], primary: &str, moves: bool, draft: &Draft) -> Reading {
         let found = match paths {
-            [only] if only.glob.is_none() => format!("{}/{NAME}", only.text.trim_end_matches('/')),
+            [only] if only.glob.is_none() => [only.text.trim_end_matches('/'), OR_BELOW].concat(),
             _ => format!("{NAME}"),
         };
-        let mut words = replace(command, "{}", &found);
+        let mut words = replace(command, "{}", &Value::known(found));
         let is_batch = command.last().is_some_and(|last| last.text == "{}");
         words.iter_mut().last().into_iter().for_each(|last| last.splits |= is_batch);
         self.subshell(|walker| {

@@ -54,7 +54,7 @@ impl Walker<'_> {
     pub fn command(&mut self, invocation: Invocation) -> Reading {
         let Invocation { words, assignments, written, span, in_shell } = invocation;
         let (prefix, named) = words.split_at(assignments);
-        self.prints(None);
+        self.output = None;
         self.last_command.clear();
         if named.is_empty() {
             prefix.iter().for_each(|word| self.report_assignment(word));
@@ -62,8 +62,12 @@ impl Walker<'_> {
         }
         let mut draft = Draft::new(self.steps.len(), span.clone());
         self.push(span, Effect::Compound(String::new()));
-        for word in prefix.iter().filter(|word| !(named[0].text == "read" && word.text.starts_with("IFS="))) {
-            self.give_environment(word, &mut draft);
+        for word in prefix {
+            match word.text.strip_prefix("IFS=").filter(|_| named[0].text == "read" && self.state.functions.is_empty())
+            {
+                Some(separators) => draft.separators = Some(separators.into()),
+                None => self.give_environment(word, &mut draft),
+            }
         }
         let program = self.function_or_program(named, in_shell, &mut draft);
         let step = draft.step;
@@ -83,12 +87,20 @@ impl Walker<'_> {
     }
 
     fn function_or_program(&mut self, words: &[Word], in_shell: bool, draft: &mut Draft) -> Reading<usize> {
-        if in_shell && !self.state.functions.is_empty() && self.call(words, &draft.span)? {
+        let surely_calls =
+            if in_shell && !self.state.functions.is_empty() { self.call(words, &draft.span)? } else { None };
+        let Some(surely_calls) = surely_calls else { return self.layer(words, in_shell, draft) };
+        let mut program = 0;
+        if surely_calls {
             draft.spell(words, 0);
             draft.needs_no_rule();
-            return Ok(0);
+        } else {
+            let called = self.state.clone();
+            program = self.layer(words, in_shell, draft)?;
+            self.merge(&called);
         }
-        self.layer(words, in_shell, draft)
+        self.output = None;
+        Ok(program)
     }
 
     /// Follows a command, and gives the index of the first program in it that is not a plain wrapper.
@@ -109,10 +121,18 @@ impl Walker<'_> {
         draft.certain &= lowercase.is_none();
         let (name, inner) = (lowercase.as_deref().unwrap_or(name), draft.context());
         let in_shell = in_shell && directory.is_none();
+        let mut question = None;
         let program = match programs::identify(name).filter(|_| !name.contains(' ')) {
             _ if in_shell && self.builtin(name, arguments, draft)? => 0,
-            Some((path, program)) => self.known(name, path, program, arguments, in_shell, draft)?,
+            Some((path, program)) => {
+                question = question_to(program, path, arguments);
+                self.known(name, path, program, arguments, in_shell, draft)?
+            }
             None => {
+                // `git-push` is `git push`.
+                let spaced = name.contains('-').then(|| name.replacen('-', " ", 1));
+                let spaced = spaced.filter(|spaced| programs::find(spaced).is_some());
+                draft.command.bare.extend(spaced.map(|spaced| spelling::join("", &spaced, arguments)));
                 draft.command.stem = draft.stem_of(&first.text);
                 0
             }
@@ -121,6 +141,8 @@ impl Walker<'_> {
             draft.spell_at(mark, inner, name, arguments, program);
         }
         draft.spell_at(mark, outer, &first.text, arguments, program);
+        question.into_iter().for_each(|option| draft.spell_question(mark, option));
+        draft.spell_globs(name, arguments);
         if directory.is_some() && !inner.certain {
             draft.command.stem = draft.command.stem.take().filter(|stem| stem.starts_with(&*first.text));
         }
@@ -151,13 +173,13 @@ impl Walker<'_> {
 
     fn dispatch(&mut self, name: &str, call: &Call, draft: &mut Draft) -> Reading<usize> {
         let is_neutral = self.arguments(call, draft)? && call.parsed.neutral && call.parsed.hidden.is_none();
-        match call.parsed.tail.filter(|_| !call.is(Role::Stops)) {
+        match call.parsed.tail {
             Some((at, roles)) if roles.has(Role::Subcommand) => self.subcommand(name, call, at, is_neutral, draft),
-            Some((at, roles)) if roles.has(Role::Command) => self.wrap(name, call, at, draft),
+            Some((at, roles)) if roles.has(Role::Command) && !call.is(Role::Stops) => self.wrap(name, call, at, draft),
             _ => {
                 self.conclude(name, call, draft);
                 self.run_input(call, draft);
-                self.describe_output(call);
+                self.output = self.output_of(call);
                 Ok(0)
             }
         }
@@ -212,6 +234,16 @@ impl Walker<'_> {
             draft.needs_no_rule();
         }
     }
+}
+
+/// `--help` or `--version`, if that is all that a known program, or a known subcommand of it, is asked for.
+fn question_to(program: &Program, path: &str, words: &[Word]) -> Option<&'static str> {
+    let (last, subcommands) = words.split_last()?;
+    let is_question = last.text == "--help" || last.text == "--version" && subcommands.is_empty();
+    let switch = is_question.then(|| program.option(&last.text))?.filter(|switch| switch.roles.has(Role::Stops))?;
+    let is_known = !subcommands.iter().any(|word| word.text.contains(' '))
+        && programs::find(&spelling::join("", path, subcommands)).is_some();
+    is_known.then_some(switch.name)
 }
 
 /// Whether allowing `<prefix> *` amounts to allowing any code, as it does for `python`, `sudo` and `npx`.

@@ -3,6 +3,9 @@
 use crate::programs::{self, Program, Role, Roles, Switch, Takes};
 use crate::words::{Word, has_hole};
 
+/// The roles that an option has only where it is surely itself.
+const SAFER: Roles = Roles::of(&[Role::Reads, Role::Stops, Role::Neutral]);
+
 /// An operand, or an option that has a role.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
@@ -69,7 +72,7 @@ impl Parser<'_, '_> {
             if is_option && text == "--" {
                 // An option that is not listed may take this word as its value.
                 ended = !follows_unlisted;
-            } else if is_option || self.at == 0 && self.program.traits.has(Role::Bundled) && !has_hole(text) {
+            } else if is_option || self.is_bare_cluster(text) {
                 after_unlisted = !self.read_option(text) && !text.contains('=');
             } else if ended || !self.read_keyword(text) {
                 if let Some(roles) = tail.filter(|roles| !(roles.has(Role::Environment) && text.contains('='))) {
@@ -82,6 +85,7 @@ impl Parser<'_, '_> {
                 let operand = Argument { roles, option: "", is_operand: tail.is_none(), word: self.at, value: Some(0) };
                 self.parsed.arguments.push(operand);
                 operands += usize::from(tail.is_none());
+                ended |= self.program.traits.has(Role::Ordered);
             }
             for (word, at) in self.words[start..=self.at].iter().zip(start..) {
                 self.parsed.shifts |= word.may_shift();
@@ -93,6 +97,11 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn is_bare_cluster(&self, text: &str) -> bool {
+        let traits = self.program.traits;
+        (traits.has(Role::Clustered) || self.at == 0 && traits.has(Role::Bundled)) && !has_hole(text)
+    }
+
     /// Says whether the table lists it.
     fn read_option(&mut self, text: &str) -> bool {
         let single_dash = self.program.traits.has(Role::SingleDash);
@@ -101,7 +110,11 @@ impl Parser<'_, '_> {
         }
         let (name, value) = text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
         let name = if single_dash && name.starts_with("--") { &name[1..] } else { name };
-        if let Some(switch) = self.program.option(name) {
+        if let Some(mut switch) = self.program.option(name) {
+            // `--dry-run=false`
+            if value.is_some() && switch.takes == Takes::Nothing {
+                switch.roles = switch.roles.without(SAFER);
+            }
             self.take(switch, value);
             return true;
         }
@@ -110,7 +123,7 @@ impl Parser<'_, '_> {
         };
         // It may be the whole name of a flag that is not listed, so it is not trusted to make anything safer.
         if !self.program.traits.has(Role::Closed) {
-            switch.roles = switch.roles.without(Roles::of(&[Role::Reads, Role::Stops, Role::Neutral])) | Role::Formats;
+            switch.roles = switch.roles.without(SAFER) | Role::Formats;
             if switch.roles == Role::Formats.into()
                 || self.words.get(self.at + 1).is_some_and(|next| next.text.starts_with('-'))
             {
@@ -128,11 +141,14 @@ impl Parser<'_, '_> {
             let name = [b'-', if letter.is_ascii_digit() { b'0' } else { u8::try_from(letter).unwrap_or(b'?') }];
             let exact = [b'-', u8::try_from(letter).unwrap_or(b'?')];
             let find = |name: &[u8]| self.program.option(str::from_utf8(name).ok()?);
-            let Some(switch) = find(&exact).or_else(|| find(&name).filter(|switch| switch.roles == Roles::NONE)) else {
+            let bare = if has_dash { None } else { find(&exact[1..]) };
+            let any_digit = || find(&name).filter(|switch| switch.roles == Roles::NONE);
+            let Some(switch) = bare.or_else(|| find(&exact)).or_else(any_digit) else {
                 listed = self.not_listed(letter.encode_utf8(&mut [0; 4]));
                 continue;
             };
-            let attached = has_dash && switch.takes != Takes::Nothing && at + 1 < text.len();
+            let attaches = has_dash && !self.program.traits.has(Role::Detached);
+            let attached = attaches && switch.takes != Takes::Nothing && at + 1 < text.len();
             // A letter that is not listed may take the rest of the word, and then this one takes nothing.
             let takes = if listed || switch.roles != Roles::NONE { switch.takes } else { Takes::Attached };
             self.take(Switch { takes, ..switch }, attached.then_some(at + 1));

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::words::{HOLE, Word, has_hole, is_hole};
+use super::find::OR_BELOW;
+use crate::words::{Word, has_hole, is_hole};
 use crate::{Command, Spelling};
 
 pub struct Draft {
@@ -12,6 +13,8 @@ pub struct Draft {
     pub span: Range<usize>,
     /// All that has been peeled so far is harmless, or is in `kept`.
     pub certain: bool,
+    /// The `IFS` that is given to `read`.
+    pub separators: Option<String>,
     /// The assignments that an allow must spell, each with a blank after it.
     kept: String,
 }
@@ -28,7 +31,7 @@ pub fn join(prefix: &str, head: &str, words: &[Word]) -> String {
     let mut text = String::with_capacity(prefix.len() + head.len() + length(words));
     text.extend([prefix, head]);
     words.iter().for_each(|word| text.extend([" ", &*word.text]));
-    if has_hole(&text) { text.replace(is_hole, HOLE.encode_utf8(&mut [0])) } else { text }
+    if has_hole(&text) { text.replace(OR_BELOW, "\0").replace(is_hole, "\0") } else { text }
 }
 
 fn length(words: &[Word]) -> usize {
@@ -37,7 +40,7 @@ fn length(words: &[Word]) -> usize {
 
 impl Draft {
     pub fn new(step: usize, span: Range<usize>) -> Self {
-        Self { command: Command::default(), step, span, certain: true, kept: String::new() }
+        Self { command: Command::default(), step, span, certain: true, separators: None, kept: String::new() }
     }
 
     pub fn keep(&mut self, assignment: &Word) {
@@ -84,6 +87,24 @@ impl Draft {
         }
     }
 
+    /// Adds `--help` or `--version` as a spelling of its own, so that one rule can allow it for every known program.
+    pub fn spell_question(&mut self, mark: usize, option: &str) {
+        if self.certain && self.kept.is_empty() {
+            self.command.spellings.insert(mark, Spelling { text: option.into(), wrapped: 0 });
+        }
+    }
+
+    /// Adds the command as it would be if a glob such as `appl?` matched a file that is named after a keyword.
+    pub fn spell_globs(&mut self, name: &str, words: &[Word]) {
+        let may_be_keyword = |word: &Word| {
+            word.glob.is_some() && !word.text.contains(['.', '/']) && word.text.contains(char::is_alphabetic)
+        };
+        if words.iter().any(may_be_keyword) {
+            let filled: Vec<_> = words.iter().map(|word| Word::made(word.with_globs_as_holes(), &word.span)).collect();
+            self.command.bare.push(join("", name, &filled));
+        }
+    }
+
     /// `program` is the index, after the assignments, of the program that the plain wrappers run.
     pub fn finish(self, words: &[Word], assignments: usize, written: Option<&str>, program: usize) -> Command {
         let mut command = self.command;
@@ -102,6 +123,9 @@ impl Draft {
             command.spellings.insert(0, Spelling { text: join("", &words[0].text, &words[1..]), wrapped });
         }
         command.spellings.dedup_by(|later, first| later.text == first.text);
+        if let [_, .., plainest] = &command.spellings[..] {
+            command.bare.push(plainest.text.clone());
+        }
         if command.spellings.first().is_some_and(|first| first.text == text) {
             command.spellings.remove(0);
         }

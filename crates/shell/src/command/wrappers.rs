@@ -4,7 +4,7 @@ use super::{Call, Draft, Invocation};
 use crate::programs::Role;
 use crate::syntax::{Cursor, Reading};
 use crate::walk::{Input, Place, UNKNOWN_PROGRAM, UNKNOWN_SCRIPT, Walker};
-use crate::words::{HOLE, NAME, Word, has_hole, is_hole};
+use crate::words::{NAME, Value, Word, has_hole, is_hole};
 use crate::{Effect, Standing};
 
 impl Walker<'_> {
@@ -57,13 +57,10 @@ impl Walker<'_> {
 
     /// The command of `xargs`, with holes for its input.
     fn feed<'a>(&self, call: &'a Call, at: usize) -> Vec<Word<'a>> {
-        let mark = match self.place.input {
-            Input::Pipe(Some(mark)) if !call.is(Role::Formats) => mark,
-            _ => HOLE,
-        };
+        let line = if call.is(Role::Formats) { self.line().obscured() } else { self.line() };
         let given = call.parsed.arguments.iter().rfind(|argument| argument.roles.has(Role::Placeholder));
         let placeholder = given.map(|given| given.value.map_or("{}", |from| &call.words[given.word].text[from..]));
-        let mut words = replace(&call.words[at..], placeholder.unwrap_or("\n"), mark.encode_utf8(&mut [0; 4]));
+        let mut words = replace(&call.words[at..], placeholder.unwrap_or("\n"), &line);
         if placeholder.is_some_and(has_hole) {
             words.iter_mut().for_each(|word| word.text = "\0".into());
         }
@@ -74,7 +71,7 @@ impl Walker<'_> {
                 .all(|word| !word.text.starts_with(['-']) || word.text.starts_with("-P"))
         });
         if !is_last {
-            words.push(Word { splits: true, ..Word::made(mark.to_string(), &call.words[at].span) });
+            words.push(Word { splits: true, hints: line.hints, ..Word::made(line.text, &call.words[at].span) });
         }
         words
     }
@@ -130,7 +127,7 @@ impl Walker<'_> {
                 walker.state.blur();
                 walker.state.functions.iter_mut().for_each(|function| function.certain = false);
                 walker.set_parameters(parameters);
-                walker.state.set("0", parameters.first().map_or_else(|| crate::walk::Value::hole(NAME), Word::value));
+                walker.state.set("0", parameters.first().map_or_else(|| Value::hole(NAME), Word::value));
                 walker.inline_script(script);
             });
         });
@@ -190,10 +187,11 @@ impl Walker<'_> {
 }
 
 /// `words` with `value` for each `placeholder`.
-pub fn replace<'a>(words: &'a [Word], placeholder: &str, value: &str) -> Vec<Word<'a>> {
+pub fn replace<'a>(words: &'a [Word], placeholder: &str, value: &Value) -> Vec<Word<'a>> {
     let replace = |word: &'a Word| match word.text.contains(placeholder) && placeholder != "\n" {
         true => {
-            Word { text: word.with_globs_as_holes().replace(placeholder, value).into(), glob: None, ..word.borrowed() }
+            let text = word.with_globs_as_holes().replace(placeholder, &value.text).into();
+            Word { text, glob: None, hints: value.hints.clone(), ..word.borrowed() }
         }
         false => word.borrowed(),
     };

@@ -33,6 +33,10 @@ pub enum Role {
     /// A shell variable that is set.
     Variable,
     Arithmetic,
+    /// A format for `printf`.
+    Format,
+    /// A name for `set -o`.
+    Mode,
     /// `NAME=value`, for the environment of what is started.
     Environment,
     /// `key=value`, for the program's own configuration.
@@ -114,6 +118,12 @@ pub enum Role {
     SingleDash,
     /// The first word is a cluster even without a dash.
     Bundled,
+    /// So is every other word.
+    Clustered,
+    /// A letter takes the next word as its value, even in a cluster.
+    Detached,
+    /// Options end at the first operand.
+    Ordered,
     /// Paths, then an expression.
     Find,
 
@@ -123,12 +133,16 @@ pub enum Role {
     Names,
     /// Some of the lines of its input.
     Filters,
-    /// Cancels the three above.
+    /// Its input without some characters.
+    Trims,
+    /// Its arguments.
+    Echoes,
+    /// Cancels the above.
     Formats,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Roles(u64);
+pub struct Roles(u128);
 
 impl Roles {
     pub const NONE: Self = Self(0);

@@ -10,6 +10,9 @@ pub struct Audit {
     checked: usize,
     /// The bodies that must follow the next line end, each with its closing line.
     heredocs: Vec<Range<usize>>,
+    had_heredoc: bool,
+    /// In a substitution, bash 5.2 loses a `;` that comes after a heredoc, and so joins two commands.
+    loses_semicolon: bool,
     failed: bool,
     /// Whether the text ends in a comment, which would swallow the `)` of a substitution.
     open_comment: bool,
@@ -27,12 +30,17 @@ impl Audit {
     /// Notes a heredoc of the part that was read last.
     pub fn expect_heredoc(&mut self, body: Range<usize>) {
         self.heredocs.push(body);
+        self.had_heredoc = true;
     }
 
     pub fn finish(mut self, text: &str, enclosed: bool) -> Reading {
         self.check_gap(text, text.len());
-        let unfinished = self.heredocs.iter().any(|body| enclosed || !body.is_empty()) || enclosed && self.open_comment;
-        if self.failed || unfinished { Err(AMBIGUOUS) } else { Ok(()) }
+        let unfinished = self.heredocs.iter().any(|body| enclosed || !body.is_empty());
+        if self.failed || unfinished || enclosed && (self.open_comment || self.loses_semicolon) {
+            Err(AMBIGUOUS)
+        } else {
+            Ok(())
+        }
     }
 
     fn check_gap(&mut self, text: &str, end: usize) {
@@ -45,7 +53,11 @@ impl Audit {
 
     fn skip_grammar(&mut self, cursor: &mut Cursor) -> bool {
         match cursor.peek() {
-            Some(b' ' | b'\t' | b';' | b'&' | b'|' | b'(' | b')') => cursor.at += 1,
+            Some(b';') => {
+                cursor.at += 1;
+                self.loses_semicolon |= self.had_heredoc;
+            }
+            Some(b' ' | b'\t' | b'&' | b'|' | b'(' | b')') => cursor.at += 1,
             Some(b'\n') => {
                 cursor.at += 1;
                 for body in self.heredocs.drain(..) {

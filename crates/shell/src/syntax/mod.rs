@@ -7,6 +7,7 @@ mod audit;
 mod cursor;
 mod extent;
 
+use std::borrow::Cow;
 use std::panic::catch_unwind;
 
 pub use audit::Audit;
@@ -29,6 +30,7 @@ pub type Reading<T = ()> = Result<T, Refusal>;
 /// The commands that could be made out, and whether they are all of a valid text.
 pub fn parse(text: &str) -> (Vec<tree::Stmt>, Reading) {
     let fuel = 10_000 + 2 * text.len();
+    let text = &*simplified(text);
     let profile = ShellProfile::native(ShellDialect::Bash);
     match catch_unwind(|| Parser::with_limits_and_profile(text, limits::DEPTH, fuel, profile).parse()) {
         Ok(parsed) => {
@@ -37,6 +39,20 @@ pub fn parse(text: &str) -> (Vec<tree::Stmt>, Reading) {
         }
         Err(_) => (Vec::new(), Err(INVALID)),
     }
+}
+
+/// The text with stand-ins of the same length for what trips the parser up, as only its offsets are used.
+fn simplified(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    if !text.is_ascii() {
+        text = text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '%' }).collect();
+    }
+    for (awkward, stand_in) in [("\\{}", "\\%%"), ("expand_aliases", "expand-aliases")] {
+        if text.contains(awkward) {
+            text = text.replace(awkward, stand_in).into();
+        }
+    }
+    text
 }
 
 pub fn is_keyword(word: &str) -> bool {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::state::Function;
-use super::{Input, Place, Script, State, Value, Walker};
+use super::{Input, Place, Script, State, Walker};
 use crate::limits;
 use crate::syntax::tree::{self, CompoundCommand, Span, Stmt, StmtSeq};
 use crate::syntax::{AMBIGUOUS, Cursor, Reading, is_name};
-use crate::words::{NUMBER, Word};
+use crate::words::{Value, Word};
 
 impl<'t> Script<'t> {
     /// Reads the part that starts where the parser says that `span` does.
@@ -84,7 +84,7 @@ impl Walker<'_> {
             | CompoundCommand::Foreach(_)
             | CompoundCommand::Always(_) => Err(AMBIGUOUS),
         }?;
-        self.prints(None);
+        self.output = None;
         Ok(())
     }
 
@@ -233,11 +233,12 @@ impl Walker<'_> {
             return Err(limits::TOO_COMPLEX);
         }
         self.state.functions.push(Function { name: name.to_owned(), body: body.into(), certain: true });
+        self.output = None;
         Ok(())
     }
 
-    /// Walks each function that `words` may call, and says whether it surely calls one.
-    pub fn call(&mut self, words: &[Word], span: &Range<usize>) -> Reading<bool> {
+    /// Walks each function that `words` may call. If there is one, says whether it surely calls one.
+    pub fn call(&mut self, words: &[Word], span: &Range<usize>) -> Reading<Option<bool>> {
         let named = |function: &&Function| words.first().is_some_and(|name| name.text == function.name);
         let functions: Vec<_> = self.state.functions.iter().filter(named).cloned().collect();
         for function in &functions {
@@ -250,28 +251,16 @@ impl Walker<'_> {
             })?;
             self.merge(&before);
         }
-        Ok(functions.iter().any(|function| function.certain))
+        Ok(functions.iter().map(|function| function.certain).max())
     }
 
     /// Sets `$1` and the rest from `words`, whose first is `$0`.
     pub fn set_parameters(&mut self, words: &[Word]) {
         self.state.forget_parameters();
-        let all = words.iter().skip(1).fold(Value::hole(crate::words::NAME), |all, word| all.either(&word.value()));
-        self.state.set("@", all);
+        self.state.set("@", Value::any_of(words.iter().skip(1).map(Word::value)));
         let single = |word: &&Word| !word.splits && word.glob.is_none();
         for (position, word) in words.iter().take_while(single).enumerate().take(10).skip(1) {
             self.state.set(&position.to_string(), word.value());
-        }
-    }
-}
-
-impl Word<'_> {
-    /// What is known of any one argument that comes from it.
-    pub fn value(&self) -> Value {
-        match self.text.chars().next() {
-            Some(mark @ (NUMBER | crate::words::NAME)) if self.text.len() == 1 => Value::hole(mark),
-            _ if self.splits => Value::known(&*self.text).either(&Value::hole(crate::words::NAME)),
-            _ => Value { text: self.text.to_string(), glob: self.glob.clone() },
         }
     }
 }

@@ -1,8 +1,8 @@
 //! `[[ ... ]]` and `test`, some of whose operators evaluate their operands.
 
-use super::{DATA_AS_CODE, Value, Walker};
+use super::{DATA_AS_CODE, Walker};
 use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading};
-use crate::words::Word;
+use crate::words::{HOLE, NAME, Value, Word};
 
 fn compares_numbers(operator: &str) -> bool {
     matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
@@ -10,7 +10,7 @@ fn compares_numbers(operator: &str) -> bool {
 
 /// Whether bash would evaluate a subscript if it took `text` as the name of a variable.
 fn may_have_subscript(text: &str, is_glob: bool) -> bool {
-    is_glob || text.contains(['[', crate::HOLE, crate::words::NAME])
+    is_glob || text.contains(['[', HOLE, NAME])
 }
 
 impl Walker<'_> {

@@ -1,9 +1,8 @@
 //! Turns a word into the files that it may name.
 
-use std::borrow::Cow;
-
 use super::Walker;
-use crate::words::{Word, escape, is_hole};
+use super::state::listed;
+use crate::words::{Word, escape, has_hole, is_hole};
 use crate::{Access, Effect, FileUse, Standing, Step, Target, limits};
 
 enum Device {
@@ -63,45 +62,66 @@ impl Walker<'_> {
         if self.place.remote || word.text.is_empty() || self.spend(word.text.len()).is_err() {
             return;
         }
-        let steps = &mut self.steps;
-        let mut report = |target, whole, standing: &Standing| {
-            // What is removed is then some file in the directory, not the directory.
-            let access = if access == Access::Remove && whole && crate::words::has_hole(&word.text) {
-                Access::Write
-            } else {
-                access
-            };
-            let effect = Effect::File(FileUse { access, target, whole });
-            steps.push(Step { span: word.span.clone(), standing: standing.clone(), effect });
-        };
         match (device(&word.text), access) {
             (None, _) | (Some(_), Access::Remove) => {}
-            (Some(Device::Descriptor), Access::Write) => return report(Target::Unknown, false, standing),
+            (Some(Device::Descriptor), Access::Write) => {
+                return self.report(access, Target::Unknown, false, word, standing);
+            }
             (Some(Device::Output), Access::Write) => return self.streams.reopened = Some(word.span.clone()),
             (Some(_), _) => return,
         }
-        let name = word.glob.as_deref().unwrap_or(&word.text);
-        let hole = name.find(is_hole);
-        let is_relative = !name.starts_with('/');
-        let certain = hole.is_none() && !(is_relative && self.state.lost);
-        if !certain {
-            report(Target::Unknown, whole, standing);
+        let is_whole_name = !has_hole(&word.text);
+        if is_whole_name && (word.text.starts_with('/') || !self.state.lost) {
+            return self.locate(access, word, whole, standing);
         }
-        // What is known of an uncertain name can still tighten: the directory before its first hole.
-        let Some(name) = hole.map_or(Some(name), |hole| name[..hole].rfind('/').map(|slash| &name[..=slash])) else {
-            return;
-        };
-        let mut elusive = false;
-        for directory in self.state.directories(self.setting.cwd).take(if is_relative { usize::MAX } else { 1 }) {
-            let directory = if word.glob.is_some() { Cow::Owned(escape(directory)) } else { directory.into() };
-            let path = join(&directory, name);
-            elusive |= depends_on_process(&path);
-            let target = if word.glob.is_some() { Target::Glob(path) } else { Target::Path(path) };
-            report(target, whole || hole.is_some(), if certain { standing } else { &Standing::Covered });
+        self.report(access, Target::Unknown, whole, word, standing);
+        if is_whole_name {
+            self.locate(access, word, whole, &Standing::Covered)
+        } else {
+            self.guess(access, word, whole)
         }
-        if elusive {
-            self.unknown(word.span.clone(), "the path leads through another process's view of the files");
+    }
+
+    /// Reports what is known of a name with holes, which can still tighten.
+    fn guess(&mut self, access: Access, word: &Word, whole: bool) {
+        let like =
+            |text: String, is_glob: bool| Word { glob: is_glob.then(|| text.clone()), ..Word::made(text, &word.span) };
+        for candidate in word.value().candidates() {
+            let is_glob = candidate.contains(['*', '?']);
+            self.file(access, &like(candidate, is_glob), whole, &Standing::Covered);
         }
+        let name = word.glob.clone().unwrap_or_else(|| escape(&word.text));
+        let Some(directory) = word.text.split(is_hole).next().and_then(|known| known.rsplit_once('/')) else { return };
+        if name.rsplit('/').next().is_some_and(|last| !has_hole(last)) {
+            self.locate(access, &like(name.replace(is_hole, "*"), true), whole, &Standing::Covered);
+        }
+        // What is removed is some file in the directory, not the directory.
+        let access = if access == Access::Remove { Access::Write } else { access };
+        self.locate(access, &like([directory.0, "/"].concat(), word.glob.is_some()), true, &Standing::Covered);
+    }
+
+    /// Reports a name without holes, in each directory that the shell may be in.
+    fn locate(&mut self, access: Access, word: &Word, whole: bool, standing: &Standing) {
+        let state = self.state.directories.clone();
+        let directories = listed(state.as_deref(), self.setting.cwd);
+        for directory in directories.take(if word.text.starts_with('/') { 1 } else { usize::MAX }) {
+            let path = join(directory, &word.text);
+            if depends_on_process(&path) {
+                self.unknown(word.span.clone(), "the path leads through another process's view of the files");
+            }
+            let target = word.glob.as_ref().map_or(Target::Path(path), |glob| Target::Glob {
+                pattern: join(&escape(directory), glob),
+                leading: glob
+                    .starts_with(['*', '?', '['])
+                    .then(|| directory.split('/').filter(|name| !name.is_empty()).count()),
+            });
+            self.report(access, target, whole, word, standing);
+        }
+    }
+
+    fn report(&mut self, access: Access, target: Target, whole: bool, word: &Word, standing: &Standing) {
+        let effect = Effect::File(FileUse { access, target, whole });
+        self.steps.push(Step { span: word.span.clone(), standing: standing.clone(), effect });
     }
 
     /// Reports the files that copying `sources` to `target` may write.
@@ -141,17 +161,26 @@ impl Walker<'_> {
         let is_relative = !path.starts_with('/');
         let mut entered = Vec::new();
         for directory in self.state.directories(self.setting.cwd) {
-            let joined = join(directory, path);
-            let joined = if follows_links { joined } else { normalise(&joined) };
-            if !entered.contains(&joined) && joined.len() <= limits::VALUE {
-                entered.push(joined);
+            let physical = join(directory, path);
+            // `cd` first takes `..` as text, and follows links only if that fails.
+            let logical = (!follows_links).then(|| normalise(&physical));
+            let physical = (follows_links || path.contains("..")).then_some(physical);
+            for one in logical.into_iter().chain(physical) {
+                if !entered.contains(&one) {
+                    entered.push(one);
+                }
             }
         }
-        if self.visited.is_empty() {
-            self.visited.push(self.setting.cwd.to_owned());
+        for left in self.state.directories(self.setting.cwd) {
+            if self.visited.len() < limits::DIRECTORIES && !self.visited.iter().any(|known| known == left) {
+                self.visited.push(left.to_owned());
+            }
         }
+        let count = entered.len();
+        entered.retain(|one| one.len() <= limits::VALUE);
+        entered.truncate(limits::DIRECTORIES);
         // A blind shell may have `CDPATH` set.
-        self.state.lost = entered.is_empty() || is_relative && (self.state.lost || self.state.blind);
+        self.state.lost = entered.len() < count || self.state.blind || is_relative && self.state.lost;
         self.state.directories = Some(entered.into());
     }
 }

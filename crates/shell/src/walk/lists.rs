@@ -1,9 +1,10 @@
 //! Lists, `&&`, `||` and pipelines.
 
-use super::{Input, Script, State, Value, Walker};
+use super::{Input, Script, State, Walker};
 use crate::Effect;
 use crate::syntax::tree::{BinaryOp, Command, Stmt, StmtTerminator};
 use crate::syntax::{AMBIGUOUS, Reading};
+use crate::words::Value;
 
 /// The operands of a chain of the `wanted` operators, each with the operator before it. The tree leans left and may
 /// be a thousand deep, so this does not recurse.
@@ -28,20 +29,24 @@ fn is_pipe(operator: BinaryOp) -> bool {
     }
 }
 
+/// What is printed once the command at `index` has printed `next`, or been skipped.
+fn printed(index: usize, so_far: Option<Value>, next: Option<Value>) -> Option<Value> {
+    if index == 0 { next } else { Some(so_far?.or_part_of(&next?)) }
+}
+
 impl Walker<'_> {
     /// Goes on after a statement that cannot be read, since a later one may be denied.
     pub(super) fn list(&mut self, statements: &[Stmt], script: &mut Script) -> Reading {
-        let mut reading = Ok(());
-        for statement in statements {
+        let (mut reading, mut output) = (Ok(()), None);
+        for (index, statement) in statements.iter().enumerate() {
             self.settle();
             reading = reading.and(match statement.terminator {
                 Some(StmtTerminator::Background(_)) => self.subshell(|walker| walker.statement(statement, script)),
                 Some(StmtTerminator::Semicolon) | None => self.statement(statement, script),
             });
+            output = printed(index, output, self.output.take());
         }
-        if statements.len() != 1 {
-            self.output.text.clear();
-        }
+        self.output = output;
         reading
     }
 
@@ -75,8 +80,8 @@ impl Walker<'_> {
     }
 
     fn and_or(&mut self, statement: &Stmt, script: &mut Script) -> Reading {
-        let mut reading = Ok(());
-        for (operator, operand) in chain(statement, |operator| !is_pipe(operator)) {
+        let (mut reading, mut output) = (Ok(()), None);
+        for (index, (operator, operand)) in chain(statement, |operator| !is_pipe(operator)).into_iter().enumerate() {
             let mut skipped = self.split();
             if operator == Some(BinaryOp::Or) {
                 std::mem::swap(&mut self.state, &mut skipped);
@@ -89,8 +94,9 @@ impl Walker<'_> {
                 None => {}
             }
             self.failure = Some(failure);
+            output = printed(index, output, self.output.take());
         }
-        self.output.text.clear();
+        self.output = output;
         reading
     }
 
@@ -100,8 +106,8 @@ impl Walker<'_> {
         let outer = (self.state.clone(), self.place.input.clone());
         for (operator, stage) in chain(statement, is_pipe) {
             if let Some(operator) = operator {
-                let clean = operator == BinaryOp::Pipe && matches!(&*self.output.text, "\x01" | "\x02");
-                self.place.input = Input::Pipe(self.output.text.chars().next().filter(|_| clean));
+                self.place.input =
+                    Input::Pipe(self.output.take().filter(|_| operator == BinaryOp::Pipe).map(Into::into));
             }
             self.state.clone_from(&outer.0);
             reading = reading.and(self.statement(stage, script));
@@ -119,15 +125,5 @@ impl Walker<'_> {
             self.push(span.clone(), Effect::Compound(stages.join(" | ")));
         }
         reading
-    }
-
-    pub fn prints(&mut self, value: Option<Value>) {
-        match value {
-            Some(value) => self.output = value,
-            None => {
-                self.output.text.clear();
-                self.output.glob = None;
-            }
-        }
     }
 }

@@ -12,10 +12,11 @@ mod variables;
 use std::ops::Range;
 
 pub use simple::Input;
-pub use state::{State, Value};
+pub use state::State;
 pub use variables::is_harmless;
 
 use crate::syntax::{self, Audit, Cursor, Reading, Refusal};
+use crate::words::Value;
 use crate::{Effect, Setting, Standing, Step, Unknown, limits};
 
 pub const DATA_AS_CODE: &str = "bash would evaluate data as code";
@@ -28,7 +29,7 @@ pub struct Walker<'s> {
     pub state: State,
     pub place: Place,
     /// What is known of the output of the last command.
-    pub output: Value,
+    pub output: Option<Value>,
     /// The state after the last command if it failed, where that differs from `state`.
     pub failure: Option<State>,
     /// The states in which a loop or function may have been left early.
@@ -85,7 +86,7 @@ impl<'s> Walker<'s> {
                 in_function: false,
                 input: Input::Inherited,
             },
-            output: Value::known(""),
+            output: None,
             failure: None,
             escaped: None,
             last_command: String::new(),
@@ -128,8 +129,8 @@ impl<'s> Walker<'s> {
     /// Walks a text in a subshell, and gives what is known of its output.
     pub fn substitution(&mut self, source: Cursor, enclosed: bool) -> Value {
         self.subshell(|walker| walker.script(source, enclosed));
-        let output = std::mem::replace(&mut self.output, Value::known(""));
-        if output.text.is_empty() { Value::unknown() } else { output }
+        let output = self.output.take().unwrap_or_else(Value::unknown);
+        if self.state.blind { output.obscured() } else { output }
     }
 
     pub fn subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {

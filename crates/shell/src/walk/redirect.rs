@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Input, Script, Value, Walker};
+use super::{Input, Script, Walker};
 use crate::Access;
 use crate::syntax::tree::{Redirect, Stmt};
 use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, heredoc_body, is_name_byte};
-use crate::words::{NUMBER, Word, is_number};
+use crate::words::{NUMBER, Value, Word, is_number};
 
 /// Longest first.
 const OPERATORS: [&str; 12] = ["&>>", "<<<", "<<-", "&>", "<<", "<&", "<>", ">>", ">&", ">|", "<", ">"];
@@ -18,7 +18,7 @@ pub struct Redirections<'a, 't> {
     pub files: Vec<(&'static str, Word<'t>)>,
     heredocs: Vec<Range<usize>>,
     pub input: Option<Input>,
-    /// Error messages may reach the output.
+    /// The output may go elsewhere, or error messages may reach it.
     pub mixes_streams: bool,
     pub count: usize,
 }
@@ -109,10 +109,11 @@ impl Walker<'_> {
         }
         let is_output = matches!(descriptor, 1 | 2);
         self.streams.rebound |= is_output && operator == "<";
-        all.mixes_streams |= duplicates;
+        let is_dropped = descriptor == 2 && matches!(&targets[..], [only] if only.text == "/dev/null");
+        all.mixes_streams |= descriptor != 0 && !is_dropped;
         for mut target in targets {
             target.span = cursor.span_from(start);
-            if duplicates && is_number(target.text.trim_end_matches('-')) {
+            if duplicates && is_descriptor(&target.text) {
                 self.streams.rebound |= is_output && !matches!(&*target.text, "1" | "2");
             } else if duplicates
                 && target.literal().is_none_or(|name| name.contains(['$', '`', '<', '>', '\\', '"', '\'']))
@@ -167,6 +168,11 @@ impl Walker<'_> {
             self.unknown(span, "a standard stream may stand for a file that was opened to be read");
         }
     }
+}
+
+/// `2`, or `2-` to move it.
+fn is_descriptor(text: &str) -> bool {
+    !text.starts_with('-') && is_number(text.strip_suffix('-').unwrap_or(text))
 }
 
 fn join_lines(body: &str, strips_tabs: bool) -> String {

@@ -3,20 +3,20 @@
 use std::rc::Rc;
 
 use super::redirect::Redirections;
-use super::{Script, Value, Walker};
+use super::{Script, Walker};
 use crate::Effect;
 use crate::command::Invocation;
 use crate::syntax::tree::Stmt;
 use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_name, is_name_byte};
-use crate::words::{HOLE, Word};
+use crate::words::{Value, Word, is_hole};
 
 /// What a command's standard input is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Input {
     Inherited,
     File,
-    /// With the mark for what each line is, if that is known.
-    Pipe(Option<char>),
+    /// With what is known of its lines.
+    Pipe(Option<Rc<Value>>),
     /// A heredoc or here-string. May hold holes.
     Text(Rc<str>),
 }
@@ -83,13 +83,13 @@ impl Walker<'_> {
         if let Some(outer) = outer {
             self.place.input = outer;
         }
-        if redirections.mixes_streams {
-            self.prints(None);
+        if redirections.mixes_streams || self.output.is_some() && cursor.since(start).contains(">(") {
+            self.output = None;
         }
         if self.setting.compounds && !redirections.files.is_empty() {
             let mut text = self.last_command.clone();
             redirections.files.iter().for_each(|(operator, name)| text.extend([" ", operator, " ", &name.text]));
-            let text = text.replace(crate::words::is_hole, "\0").trim_start().to_owned();
+            let text = text.replace(is_hole, "\0").trim_start().to_owned();
             self.push(cursor.moved_to(end).span_from(start), Effect::Compound(text));
         }
         // A command whose redirection fails does not run.
@@ -122,28 +122,37 @@ impl Walker<'_> {
         self.has_arrays |= is_array || element;
         if appends || element {
             let old = self.variable(name);
-            let known = appends && !element && old.glob.is_none() && value.glob.is_none();
-            value = if known { Value::known(old.text + &value.text) } else { Value::unknown() };
+            let is_text = !element && !is_array && old.glob.is_none() && value.glob.is_none();
+            value =
+                if is_text { Value { text: old.text + &value.text, ..old } } else { old.or_part_of(&value).blurred() };
         }
         let text = [name, "=", &value.text].concat();
         let glob = value.glob.as_ref().map(|glob| [name, "=", glob].concat());
-        let word = Word { glob, raw: cursor.since(start), ..Word::made(text, &cursor.span_from(start)) };
+        let word = Word {
+            glob,
+            hints: value.hints.clone(),
+            raw: cursor.since(start),
+            ..Word::made(text, &cursor.span_from(start))
+        };
         Ok(Some((word, name, value)))
     }
 
+    /// Gives what is known of any one element.
     fn read_array(&mut self, cursor: &mut Cursor) -> Reading<Value> {
+        let mut elements = Vec::new();
         loop {
             cursor.skip_lines();
             if cursor.eat(")") {
-                return if cursor.at_word_end() { Ok(Value::hole(HOLE)) } else { Err(AMBIGUOUS) };
+                return cursor.at_word_end().then(|| Value::any_of(elements.iter().map(Word::value))).ok_or(AMBIGUOUS);
             }
             if cursor.eat("[") {
                 self.read_arithmetic(cursor, "]")?;
+                elements.push(Word::made("\0", &cursor.span_from(cursor.at)));
             } else if cursor.at_word_end() {
                 return Err(INVALID);
             }
             if !cursor.at_word_end() {
-                self.read_word(cursor, &mut Vec::new())?;
+                self.read_word(cursor, &mut elements)?;
             }
         }
     }

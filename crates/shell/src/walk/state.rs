@@ -3,47 +3,7 @@
 use std::rc::Rc;
 
 use crate::limits;
-use crate::words::{HOLE, NAME, NUMBER, is_number};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Value {
-    /// May hold holes.
-    pub text: String,
-    /// Set if the value is any one of the names that match this pattern, as in `for f in *.rs`.
-    pub glob: Option<String>,
-}
-
-impl Value {
-    pub fn known(text: impl Into<String>) -> Self {
-        Self { text: text.into(), glob: None }
-    }
-
-    pub fn hole(mark: char) -> Self {
-        Self::known(mark)
-    }
-
-    pub fn unknown() -> Self {
-        Self::hole(HOLE)
-    }
-
-    /// Whether no part of it can be an option, however it is split.
-    pub fn is_operand(&self) -> bool {
-        let mut parts = self.text.split([' ', '\t', '\n', NAME, NUMBER]);
-        !self.text.contains([HOLE, '$', '`']) && !parts.any(|part| part.starts_with('-'))
-    }
-
-    pub fn either(&self, other: &Self) -> Self {
-        if self == other {
-            self.clone()
-        } else if is_number(&self.text) && is_number(&other.text) {
-            Self::hole(NUMBER)
-        } else if self.is_operand() && other.is_operand() {
-            Self::hole(NAME)
-        } else {
-            Self::unknown()
-        }
-    }
-}
+use crate::words::{NAME, Value, is_number};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
@@ -66,6 +26,10 @@ pub struct State {
     pub blind: bool,
     /// The shell has exited.
     pub ended: bool,
+}
+
+pub fn listed<'a>(directories: Option<&'a [String]>, start: &'a str) -> impl Iterator<Item = &'a str> {
+    directories.into_iter().flatten().map(String::as_str).chain(directories.is_none().then_some(start))
 }
 
 impl State {
@@ -93,14 +57,14 @@ impl State {
     /// Keeps of each value only whether it may be an option.
     pub fn blur(&mut self) {
         for (_, value) in self.variables.iter_mut().flat_map(Rc::make_mut) {
-            *value = value.either(&Value::hole(NAME));
+            *value = value.blurred();
         }
     }
 
     pub fn forget(&mut self, wanted: impl Fn(&str) -> bool) {
         for (name, value) in self.variables.iter_mut().flat_map(Rc::make_mut) {
             if wanted(name) {
-                *value = Value::unknown();
+                *value = value.obscured();
             }
         }
     }
@@ -116,8 +80,7 @@ impl State {
     }
 
     pub fn directories<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
-        let listed = self.directories.iter().flat_map(|list| list.iter().map(String::as_str));
-        listed.chain(self.directories.is_none().then_some(start))
+        listed(self.directories.as_deref(), start)
     }
 
     /// Keeps only what also holds in `other`.
@@ -159,7 +122,11 @@ impl State {
 
     /// The bytes that cloning or merging it may touch.
     pub fn weight(&self) -> usize {
-        let variables: usize = self.variables().iter().map(|(name, value)| name.len() + value.text.len() / 16).sum();
+        let variables: usize = self
+            .variables()
+            .iter()
+            .map(|(name, value)| name.len() + value.text.len() / 16 + 4 * value.hints.len())
+            .sum();
         variables + self.functions.iter().map(|function| 16 + function.name.len()).sum::<usize>()
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{DATA_AS_CODE, Place, Value, Walker};
+use super::{DATA_AS_CODE, Place, Walker};
 use crate::programs::variables::{self, Class};
-use crate::words::{HOLE, NAME, NUMBER, Word, has_hole, is_number};
+use crate::words::{HOLE, NAME, NUMBER, Value, Word, has_hole, is_hole, is_number};
 use crate::{Command, Effect, Spelling, Standing};
 
 /// Whether putting `NAME=value` in a program's environment cannot change what it runs, reads or writes.
@@ -23,11 +23,13 @@ impl Walker<'_> {
         match (name, self.state.get(name)) {
             ("#" | "?" | "$" | "!", _) => Value::hole(NUMBER),
             ("RANDOM" | "SECONDS" | "LINENO" | "PPID" | "UID" | "EUID" | "EPOCHSECONDS", None) => Value::hole(NUMBER),
+            ("HOME", None) if self.state.blind => Value::known(self.setting.home).obscured(),
             ("HOME", None) if !self.place.remote => Value::known(self.setting.home),
             ("PWD", None) => self.directory(),
             // The shell sets these itself.
             ("_" | "REPLY" | "OPTARG" | "OLDPWD" | "MAPFILE" | "PWD" | "FUNCNAME" | "DIRSTACK", _) => Value::unknown(),
-            _ if self.state.blind || name.starts_with("BASH") || name == "-" => Value::unknown(),
+            _ if name.starts_with("BASH") || name == "-" => Value::unknown(),
+            (_, value) if self.state.blind => value.map_or_else(Value::unknown, Value::obscured),
             (_, Some(value)) => value.clone(),
             _ if name == "*" || is_number(name) => self.variable("@"),
             _ => Value::hole(NAME),
@@ -37,8 +39,11 @@ impl Walker<'_> {
     pub fn directory(&self) -> Value {
         let mut directories = self.state.directories(self.setting.cwd);
         match (directories.next(), directories.next()) {
-            (Some(only), None) if !self.state.lost && !self.place.remote => Value::known(only),
-            _ => Value::known(format!("/{NAME}")),
+            (Some(only), None) if !(self.state.lost || self.state.blind || self.place.remote) => Value::known(only),
+            _ => {
+                let hints = self.state.directories(self.setting.cwd).map(|one| one.trim_start_matches('/').into());
+                Value { hints: hints.collect(), ..Value::known(format!("/{NAME}")) }
+            }
         }
     }
 
@@ -56,7 +61,7 @@ impl Walker<'_> {
         if variables::class(name).is_none() {
             return;
         }
-        let text = word.text.replace(crate::words::is_hole, "\0");
+        let text = word.text.replace(is_hole, "\0");
         let written = if word.raw.is_empty() { text.replace(HOLE, "...") } else { word.raw.to_owned() };
         let spellings = (text != written).then_some(Spelling { text, wrapped: 0 }).into_iter().collect();
         let written = Spelling { text: written, wrapped: 0 };

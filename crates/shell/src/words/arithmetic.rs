@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::fields::unmark;
 use super::reader::Marked;
-use super::{NUMBER, has_hole, is_number};
+use super::{NUMBER, Value, has_hole, is_number};
 use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_name, is_name_byte};
-use crate::walk::{DATA_AS_CODE, Value, Walker};
+use crate::walk::{DATA_AS_CODE, Walker};
 
 impl Walker<'_> {
     /// Reads an expression through `close`.

@@ -1,6 +1,8 @@
 //! Turns marked text into arguments.
 
-use super::{HOLE, QUOTES, Word};
+use std::borrow::Cow;
+
+use super::{HOLE, NAME, QUOTES, Word};
 use crate::walk::Walker;
 
 /// Appends `text` to marked text, so that none of it is special.
@@ -66,40 +68,34 @@ pub fn blank_out(glob: &str) -> String {
     text
 }
 
-impl Walker<'_> {
-    /// Appends the arguments of one word whose braces are expanded. `like` gives all but their text.
-    pub(super) fn push_fields<'t>(&self, marked: &str, like: &mut Word<'t>, words: &mut Vec<Word<'t>>) {
-        let expanded = self.expand_tilde(marked);
-        let marked = expanded.as_deref().unwrap_or(marked);
-        let blanks = characters(marked).filter(|&(_, c, special)| special && c == ' ').map(|(at, ..)| at);
-        let mut start = 0;
-        for end in blanks.chain([marked.len()]) {
-            let field = &marked[start..end];
-            start = end + 1;
-            if !field.is_empty() {
-                let glob = is_glob(field).then(|| field.replace(QUOTES, ""));
-                words.push(Word { text: unmark(field).into(), glob, ..like.clone() });
-                like.raw = "";
-            }
+/// Appends the arguments of one word whose braces and `~` are expanded. `like` gives all but their text.
+pub fn push_fields<'t>(marked: &str, like: &mut Word<'t>, words: &mut Vec<Word<'t>>) {
+    let blanks = characters(marked).filter(|&(_, c, special)| special && c == ' ').map(|(at, ..)| at);
+    let mut start = 0;
+    for end in blanks.chain([marked.len()]) {
+        let field = &marked[start..end];
+        start = end + 1;
+        if !field.is_empty() {
+            let glob = is_glob(field).then(|| field.replace(QUOTES, ""));
+            words.push(Word { text: unmark(field).into(), glob, ..like.clone() });
+            like.raw = "";
         }
     }
+}
 
-    /// Bash expands a `~` that starts a word, or the value of a word that looks like an assignment.
-    pub(super) fn expand_tilde(&self, marked: &str) -> Option<String> {
-        let value = marked.split_once('=').filter(|(name, _)| crate::syntax::is_name(name));
-        let start = value.map_or(0, |(name, _)| name.len() + 1);
-        let rest = marked[start..].strip_prefix('~')?;
+impl Walker<'_> {
+    /// Expands the `~` at `start`, if there is one.
+    pub(super) fn expand_tilde<'m>(&self, marked: &'m str, start: usize) -> Cow<'m, str> {
+        let Some(rest) = marked[start..].strip_prefix('~') else { return marked.into() };
         let (user, rest) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
-        if user.contains([QUOTES, '\\']) {
-            return None;
-        }
-        let mut expanded = marked[..start].to_owned();
-        match user {
-            "" => push_literal(&mut expanded, &self.variable("HOME").text),
-            "+" => push_literal(&mut expanded, &self.variable("PWD").text),
-            _ if self.setting.home.rsplit('/').next() == Some(user) => push_literal(&mut expanded, self.setting.home),
-            _ => expanded.push(super::NAME),
-        }
-        Some(expanded + rest)
+        let directory = match user {
+            _ if user.contains([QUOTES, '\\']) => return marked.into(),
+            "" if self.state.get("HOME").is_none() && !self.place.remote => self.setting.home.into(),
+            "" => self.variable("HOME").text,
+            "+" | "0" | "+0" => self.variable("PWD").text,
+            _ if self.setting.home.rsplit('/').next() == Some(user) => self.setting.home.into(),
+            _ => NAME.into(),
+        };
+        [&marked[..start], &escape(&directory), rest].concat().into()
     }
 }

@@ -8,12 +8,15 @@ mod braces;
 mod escapes;
 mod expansion;
 mod fields;
+mod parameter;
 mod reader;
+mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub use fields::escape;
+pub use value::{Value, passes_for_name};
 
 pub use crate::step::HOLE;
 
@@ -34,8 +37,10 @@ pub fn has_hole(text: &str) -> bool {
     text.bytes().fold(u8::MAX, u8::min) <= NAME as u8
 }
 
+/// Also true of an empty text.
 pub fn is_number(text: &str) -> bool {
-    text.trim().trim_start_matches(['-', '+']).chars().all(|c| c.is_ascii_digit() || c == NUMBER)
+    let digits = text.strip_prefix('-').filter(|digits| !digits.is_empty()).unwrap_or(text);
+    digits.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
 }
 
 /// One argument after expansion.
@@ -45,6 +50,8 @@ pub struct Word<'t> {
     pub text: Cow<'t, str>,
     /// The pattern, if bash replaces the word by the names that match it.
     pub glob: Option<String>,
+    /// As [`Value::hints`].
+    pub hints: Vec<String>,
     /// Its holes may make it any number of arguments.
     pub splits: bool,
     /// As written. Empty if an earlier word came from the same text.
@@ -65,7 +72,7 @@ impl<'t> Word<'t> {
     /// The value that is attached to an option.
     pub fn tail(&self, start: usize) -> Word<'_> {
         let text = self.text.get(start..).unwrap_or_default();
-        Word { text: text.into(), glob: None, splits: self.splits, raw: text, span: self.span.clone() }
+        Word { hints: self.hints.clone(), splits: self.splits, raw: text, ..Word::made(text, &self.span) }
     }
 
     pub fn borrowed(&self) -> Word<'_> {

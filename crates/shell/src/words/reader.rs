@@ -1,15 +1,18 @@
 //! Reads one word from the source, walking each substitution in it.
 
-use super::fields::{is_glob, push_literal, unmark};
-use super::{HOLE, QUOTES, Word, braces};
+use std::borrow::Cow;
+
+use super::fields::{is_glob, push_fields, push_literal, unmark};
+use super::{HOLE, QUOTES, Value, Word, braces};
 use crate::limits;
-use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_blank, is_operator};
-use crate::walk::{Value, Walker};
+use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_blank, is_name, is_operator};
+use crate::walk::Walker;
 
 /// A word being read.
 #[derive(Default)]
 pub struct Marked {
     pub text: String,
+    pub hints: Vec<String>,
     pub splits: bool,
     /// It holds a `$` that brace expansion could join to the text after it.
     pub loose_dollar: bool,
@@ -18,13 +21,13 @@ pub struct Marked {
 }
 
 impl Marked {
-    fn whole() -> Self {
+    pub fn whole() -> Self {
         Self { whole: true, ..Self::default() }
     }
 
     fn into_value(self) -> Value {
         let glob = is_glob(&self.text).then(|| self.text.replace(QUOTES, ""));
-        Value { text: unmark(&self.text), glob }
+        Value { text: unmark(&self.text), glob, hints: self.hints }
     }
 }
 
@@ -62,17 +65,23 @@ impl Walker<'_> {
         let mut marked = Marked::default();
         self.read_unquoted(cursor, &mut marked)?;
         self.spend(marked.text.len())?;
-        let mut like =
-            Word { splits: marked.splits, raw: cursor.since(start), ..Word::made("", &cursor.span_from(start)) };
-        if !braces::may_expand(&marked.text) {
-            self.push_fields(&marked.text, &mut like, words);
+        let (hints, splits, raw) = (marked.hints, marked.splits, cursor.since(start));
+        let mut like = Word { hints, splits, raw, ..Word::made("", &cursor.span_from(start)) };
+        // Bash also expands a `~` that starts the value of a word that looks like an assignment.
+        let name = marked.text.split_once("=~").map(|(name, _)| name).filter(|name| is_name(name));
+        let has_braces = braces::may_expand(&marked.text);
+        if has_braces || name.is_some() {
+            self.require_bash(like.span.clone());
+        }
+        if !has_braces {
+            push_fields(&self.expand_tilde(&marked.text, name.map_or(0, |name| name.len() + 1)), &mut like, words);
         } else if marked.loose_dollar {
             return Err(AMBIGUOUS);
         } else if let Some(copies) =
             (marked.text.len() <= limits::VALUE).then(|| braces::expand(&marked.text)).flatten()
         {
             self.spend(copies.len() * marked.text.len())?;
-            copies.iter().for_each(|copy| self.push_fields(copy, &mut like, words));
+            copies.iter().for_each(|copy| push_fields(&self.expand_tilde(copy, 0), &mut like, words));
         } else {
             words.push(Word { text: HOLE.to_string().into(), splits: true, ..like });
         }
@@ -84,13 +93,17 @@ impl Walker<'_> {
         let mut marked = Marked::whole();
         self.read_unquoted(cursor, &mut marked)?;
         self.spend(marked.text.len())?;
+        Ok(self.finish_value(marked))
+    }
+
+    pub(super) fn finish_value(&self, mut marked: Marked) -> Value {
         if marked.text.contains(":~") {
-            return Ok(Value::unknown());
+            return Value::unknown();
         }
-        if marked.text.starts_with('~') {
-            marked.text = self.expand_tilde(&marked.text).unwrap_or(marked.text);
+        if let Cow::Owned(expanded) = self.expand_tilde(&marked.text, 0) {
+            marked.text = expanded;
         }
-        Ok(marked.into_value())
+        marked.into_value()
     }
 
     /// Reads a pattern of `case` or `[[`, in which parentheses group.
