@@ -15,6 +15,7 @@ mod hook;
 mod hook_filtering;
 mod import;
 mod inbox;
+mod init;
 mod install;
 mod limits;
 mod reload;

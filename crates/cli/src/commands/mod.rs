@@ -9,6 +9,7 @@ mod filter;
 mod hook;
 mod import;
 mod inbox;
+mod init;
 mod install;
 mod lint;
 mod log;
@@ -31,6 +32,8 @@ use crate::block_on;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Write the recommended rules, unless you have some already
+    Init(init::Args),
     /// Judge one call and explain each part. Exits 0 for allow, 1 for deny, 3 for ask and 2 on an error
     Check(check::Args),
     /// Judge calls given as JSON Lines, and reply to each in order
@@ -87,6 +90,7 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         let places = &Places::from_env()?;
         match self {
+            Self::Init(args) => block_on(init::run(args, places)),
             Self::Check(args) => block_on(check::run(args, places)),
             Self::Eval(args) => block_on(eval::run(args, places)),
             Self::Filter(args) => block_on(filter::run(args, places)),
