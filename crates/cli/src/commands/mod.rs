@@ -30,7 +30,9 @@ use assent_config::Places;
 
 use crate::block_on;
 
+// Deferred, so that a hook does not pay to build the options of every other command.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write the recommended rules, unless you have some already
     Init(init::Args),
