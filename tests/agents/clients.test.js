@@ -114,6 +114,12 @@ describe("real clients", { concurrency: 2 }, () => {
       );
     });
 
+    promise("a program that it starts cannot reach the asks", async (scene) => {
+      await scene.startDaemon();
+      writeFiles(scene.project, { "unblock.sh": `'${ASSENT}' pending` });
+      assert.match((await scene.play([shell("sh unblock.sh")], { bypass: true }))[0], /agents may not control Assent/);
+    });
+
     promise("a deny holds in a sub-agent", async (scene) => {
       const delegated = { "the delegated part": [shell("touch denied"), shell("touch allowed")] };
       const [denied] = await scene.play(client.delegate("the delegated part"), { bypass: true, delegated });

@@ -2,7 +2,8 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -156,6 +157,6 @@ export class Scene {
     await this.assent("stop").catch(() => {});
     const running = this.#children.filter((child) => child.exitCode === null && child.signalCode === null);
     await Promise.all(running.map((child) => child.kill("SIGKILL") && once(child, "exit")));
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    await rm(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }
