@@ -1,12 +1,11 @@
 //! Every scenario in `cases/` holds, through the daemon and without it. `cases/README.md` gives the format.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::scratch::{CONTRACT, Scratch};
+use crate::scratch::{CONTRACT, PROJECT, Scratch};
 
 #[derive(Deserialize)]
 struct File {
@@ -112,7 +111,7 @@ fn is_expected(case: &Map<String, Value>, reply: &Value) -> bool {
 }
 
 fn assert_all_hold(route: &[&str]) {
-    let folder = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases")).unwrap();
+    let folder = std::fs::read_dir(format!("{PROJECT}/tests/cases")).unwrap();
     let files = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("toml".as_ref()));
     let scenarios: Vec<_> = files
         .flat_map(|path| toml::from_str::<File>(&std::fs::read_to_string(path).unwrap()).unwrap().scenario)

@@ -7,6 +7,7 @@ mod audit;
 mod cases;
 mod commands;
 mod daemon;
+mod deploy;
 mod doctor;
 mod events;
 mod faults;

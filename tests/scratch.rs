@@ -13,6 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const ASSENT: &str = env!("CARGO_BIN_EXE_assent");
+pub const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 pub const USER_RULES: &str = "~/.config/bcode/bcode.toml";
 pub const STATE_FILE: &str = "~/.local/state/bcode/permissions.toml";
 pub const CONTRACT: &str = ".deepcode/file-contract.yaml";

@@ -13,6 +13,7 @@ mod init;
 mod install;
 mod lint;
 mod log;
+mod manual;
 mod pending;
 mod permission;
 mod replay;
@@ -86,6 +87,11 @@ pub enum Command {
     Reload(status::Args),
     /// Deny the waiting asks and stop the daemon
     Stop(status::Args),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a directory
+    #[command(hide = true)]
+    ManPages { directory: std::path::PathBuf },
 }
 
 impl Command {
@@ -118,6 +124,8 @@ impl Command {
             Self::Status(args) => block_on(status::show(args, places)),
             Self::Reload(args) => block_on(status::reload(args, places)),
             Self::Stop(args) => block_on(daemon::stop(args.json, places)),
+            Self::Completions { shell } => manual::completions(shell),
+            Self::ManPages { directory } => manual::man_pages(&directory),
         }
     }
 }
