@@ -3,9 +3,11 @@
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
 
+use assent_client::{Call, Client, Decision};
 use pty_process::blocking::{Command, Pty};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use tokio::task::JoinSet;
 
 use crate::scratch::{ASSENT, Running, STATE_FILE, Scratch, USER_RULES, eventually};
 
@@ -140,6 +142,25 @@ fn a_project_is_trusted_after_a_review_and_a_broken_file_has_a_banner() {
 
     scratch.write(USER_RULES, "[agent.build");
     inbox.await_text("Broken file: ~/.config/bcode/bcode.toml:1");
+}
+
+#[tokio::test]
+async fn among_a_thousand_asks_the_chosen_one_is_answered() {
+    let scratch = Scratch::new();
+    let inbox = Inbox::open(&scratch);
+    let (client, mut calls) = (Client::connect(&scratch.places()).await.unwrap(), JoinSet::new());
+    for number in 0..1000 {
+        let call = Call { wait: true, workspace: scratch.fill("{ws}"), ..Call::shell(format!("make t{number:03}")) };
+        let mut client = client.clone();
+        calls.spawn(async move { (number, client.evaluate(call).await.unwrap().decision) });
+    }
+    let person = tokio::task::spawn_blocking(move || {
+        inbox.await_text("Asks (1000)");
+        inbox.press("/t617\r");
+        inbox.press_until("a", "Asks (999)");
+    });
+    person.await.unwrap();
+    assert_eq!(calls.join_next().await.unwrap().unwrap(), (617, Decision::Allow));
 }
 
 #[test]
