@@ -84,7 +84,8 @@ impl<'a> Finding<'a> {
             Source::WriteGuard => words.extend([": it writes, and the write and edit tools are disabled", via]),
             Source::BrokenFile => words.extend([" while a policy file is broken: ", detail]),
             Source::Unknown if self.rule.is_some() => {
-                words.extend([": ", detail, ", so the rule `", pattern, "`", via, " might match"])
+                let outcome = if decision == Decision::Deny { " applies" } else { " might match" };
+                words.extend([": ", detail, ", so the rule `", pattern, "`", via, outcome])
             }
             Source::Plumbing => words.push_str(": it needs no rule"),
             Source::Fallback if decision == Decision::Allow => words.push_str(": it only reads, and no rule covers it"),

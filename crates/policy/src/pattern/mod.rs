@@ -1,6 +1,7 @@
 //! Every kind of pattern, compiled to the same few forms.
 
 mod glob;
+mod lookalike;
 mod segments;
 mod web;
 mod wildcard;
@@ -104,13 +105,25 @@ enum Detail {
 impl Pattern {
     /// Where a pattern can be read two ways, the rule's `decision` picks the safer one.
     pub fn parse(dialect: Dialect, text: &str, decision: Decision) -> Result<Self, String> {
+        let tightens = decision != Decision::Allow;
+        let mut pattern = Self::parse_exactly(dialect, text, tightens)?;
+        for other in lookalike::of(text, dialect, tightens) {
+            let other = Self::parse_exactly(dialect, &other, tightens)?;
+            if other.text == lookalike::composed(text) {
+                pattern.literal_len = other.literal_len;
+            }
+            pattern.forms.extend(other.forms);
+        }
+        Ok(pattern)
+    }
+
+    fn parse_exactly(dialect: Dialect, text: &str, tightens: bool) -> Result<Self, String> {
         if text.trim().is_empty() && dialect != Dialect::FileName {
             return Err("it is empty".into());
         }
         if text.contains('\0') {
             return Err("it holds a NUL character".into());
         }
-        let tightens = decision != Decision::Allow;
         let plain = |outline| Form { anchor: Anchor::Workspace, outline, detail: None };
         let pattern = |forms, is_exact, is_catch_all, literal_len| Self {
             text: text.into(),
