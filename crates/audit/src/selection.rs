@@ -43,9 +43,9 @@ pub fn parse_time(text: &str, now: &ZonedDateTime) -> Result<Timestamp, String> 
         "yesterday" => now.yesterday().and_then(|day| day.start_of_day()),
         _ => (text.parse::<Timestamp>().map(|time| time.to_zoned_datetime(now.time_zone().clone())))
             .or_else(|_| text.parse().and_then(local))
-            .or_else(|_| text.parse().and_then(|age: Span| now.checked_sub(age.abs())))
             .or_else(|_| civil::Time::strptime("%H:%M", text).and_then(|time| local(now.date().to_datetime(time))))
-            .or_else(|_| civil::Time::strptime("%T", text).and_then(|time| local(now.date().to_datetime(time)))),
+            .or_else(|_| civil::Time::strptime("%T", text).and_then(|time| local(now.date().to_datetime(time))))
+            .or_else(|_| text.parse().and_then(|age: Span| now.checked_sub(age.abs()))),
     };
     let forms = "give an age such as 30m, 2h or 7d, `today`, a time such as 14:30, or a date such as 2026-03-01 14:30";
     zoned.map(|time| time.timestamp()).map_err(|_| forms.into())
