@@ -26,6 +26,12 @@ rules:
     write: deny
     reason: 'Keys stay with people.'
 
+  # Python's list of public authorities, without which it has no TLS under `assent run`.
+  - glob: '**/certifi/cacert.pem'
+    owner: shared
+    read: allow
+    write: allow
+
   - glob: '**/id_{rsa,dsa,ecdsa,ed25519}'
     owner: human
     read: deny
