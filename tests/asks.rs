@@ -151,3 +151,14 @@ fn a_call_cannot_name_a_stranger_as_its_agent() {
     }
     assert_eq!(scratch.status()["running"], true);
 }
+
+#[test]
+fn an_interpreter_that_reads_a_heredoc_is_not_allowed_for_good() {
+    let scratch = Scratch::new();
+    let _agent = scratch.ask(json!({ "tool": "Bash", "command": "python3 - <<EOF\nprint(1)\nEOF" }));
+    let asks = scratch.await_asks(1);
+    scratch
+        .run(&["resolve", asks[0]["id"].as_str().unwrap(), "allow", "--remember", "always"])
+        .fails_with("any script");
+    assert_eq!(scratch.decide(&["python3 - <<EOF\nprint(2)\nEOF"]), "ask");
+}

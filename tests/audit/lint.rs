@@ -46,6 +46,10 @@ fn each_mistake_in_agent_rules_comes_with_an_example() {
         (r#"edit = { "src/" = "allow" }"#, "glob_misses | src/ | src/x"),
         (r#"command = { "rm -rf" = "deny" }"#, "glob_misses | rm -rf | rm -rf x"),
         (r#"command = { "python *" = "allow" }"#, "runs_anything | python * | python anything else"),
+        (
+            r#"command = { "python -" = "allow", "node a.js" = "allow" }"#,
+            "runs_anything | python - | python - <<< anything",
+        ),
         (r#"command = { "sudo *" = "allow" }"#, "runs_anything | sudo * | sudo anything else"),
         (r#"command = { "*" = "allow", "rm *" = "deny" }"#, "runs_anything | * | anything else"),
         (r#"read = { "keys/**" = "deny", "keys/*.pub" = "allow", "**" = "allow" }"#, ""),

@@ -20,12 +20,13 @@ fn rules_are_as_broad_as_always_allow_and_counted_by_what_they_save() {
         ("rm -rf *.o", 3),
         ("python run.py", 2),
         ("wc a", 1),
+        ("python3 - <<EOF\nprint(1)\nEOF", 7),
         ("head a | $CMD", 9),
         ("deploy --token canary123 > /dev/null; rm --password canary123", 9),
     ]);
     assert_eq!(suggested(&scratch, &[]), ["9 git show *", "5 head *", "3 rm -rf \\*.o", "2 python run.py"]);
     assert_eq!(suggested(&scratch, &["-n", "1"]), ["4 git show *"]);
-    assert_shows(&scratch.run(&["suggest"]).ok().out, &["Of 33 prompts", "4 rules would save 14"]);
+    assert_shows(&scratch.run(&["suggest"]).ok().out, &["Of 40 prompts", "4 rules would save 14"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use assent_shell::{Command, Standing};
+use assent_shell::{Command, Effect, Setting, Standing, analyse};
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
@@ -90,6 +90,15 @@ impl Answer<'_> {
                     rules.push(rule);
                 }
             }
+        }
+        let lasts = self.decision == Decision::Allow && self.scope != Scope::Session;
+        if let Some(rule) =
+            rules.iter().find(|rule| lasts && rule.category == Category::Command && runs_its_input(&rule.pattern))
+        {
+            return Err(format!(
+                "a rule for `{}` would allow any script, since a rule does not see a heredoc",
+                rule.pattern
+            ));
         }
         self.vet(&rules).map(|()| rules)
     }
@@ -227,6 +236,15 @@ impl Answer<'_> {
         });
         Ok(lifted)
     }
+}
+
+/// Whether a command takes its program from standard input, as `python -` does, so that its literal covers any code.
+pub fn runs_its_input(command: &str) -> bool {
+    let is_unknown = |text: &str| {
+        let steps = analyse(text, Setting { cwd: "/", home: "/", compounds: false });
+        steps.iter().any(|step| matches!(step.effect, Effect::Unknown(_)))
+    };
+    !command.ends_with(" *") && is_unknown(&format!("cat file | {command}")) && !is_unknown(command)
 }
 
 fn broader_command(command: &Command, is_wide: bool) -> Option<Proposed> {

@@ -1,6 +1,7 @@
 //! Rules that match less, or far more, than they seem to.
 
 use assent_config::Disk;
+use assent_policy::remember::runs_its_input;
 use assent_policy::{Act, Anchor, Category, Decision, Entry, FileSystem, Node, Source, normalise};
 
 use super::table::Table;
@@ -98,14 +99,19 @@ fn missed_arguments(table: &Table, entry: &Entry) -> Option<Warning> {
 }
 
 pub(super) fn runs_anything(table: &Table, entry: &Entry) -> Option<Warning> {
-    let is_command_allow =
-        table.category == Category::Command && !table.holds_paths() && entry.decision() == Decision::Allow;
-    let prefix =
-        entry.pattern.text.strip_suffix('*').filter(|prefix| is_command_allow && !prefix.contains('*'))?.trim_end();
-    if !prefix.is_empty() && !assent_shell::runs_anything(prefix) {
-        return None;
-    }
-    let example = table.example(format!("{prefix} anything else").trim_start(), |got| got == Decision::Allow)?;
+    let pattern = &entry.pattern;
+    let text = match pattern.text.strip_suffix('*').map(str::trim_end) {
+        _ if table.category != Category::Command || table.holds_paths() || entry.decision() != Decision::Allow => {
+            return None;
+        }
+        _ if pattern.is_exact && runs_its_input(pattern.head()) => format!("{} <<< anything", pattern.head()),
+        Some("") => "anything else".into(),
+        Some(prefix) if !prefix.contains('*') && assent_shell::runs_anything(prefix) => {
+            format!("{prefix} anything else")
+        }
+        _ => return None,
+    };
+    let example = table.example(&text, |got| got == Decision::Allow)?;
     let message = "amounts to allowing any code, which no deny can see into; name the scripts or subcommands";
     Some(Warning::new(Check::RunsAnything, entry, message.into(), example))
 }

@@ -9,7 +9,7 @@ use std::io;
 use assent_config::Disk;
 use assent_engine::{Engine, Scene};
 use assent_log::has_mark;
-use assent_policy::remember::{Answer, Breadth, Proposed, Scope, with_rules};
+use assent_policy::remember::{Answer, Breadth, Proposed, Scope, runs_its_input, with_rules};
 use assent_policy::{Act, Call, Category, Context, Decision, Part, Policy, Section, Source, evaluate, is_hidden};
 use foldhash::HashMap;
 use serde::Serialize;
@@ -74,6 +74,7 @@ pub fn suggest(history: &History, engine: &Engine, limit: usize) -> io::Result<S
         let is_pasteable = |text: &str| !text.contains(is_hidden) && !has_mark(text);
         is_pasteable(&rule.pattern)
             && is_pasteable(prompt.call.agent())
+            && !(rule.category == Category::Command && runs_its_input(&rule.pattern))
             && prompt.answer(&policies, |answer| answer.lifted_deny(rule).is_ok_and(|deny| deny.is_none()))
             && !evidence.speaks_against(prompt.call.agent(), rule, &prompt.scene.own.policy.home)
     };
