@@ -41,6 +41,8 @@ fn what_is_left_out_is_listed_with_its_line_and_cause() {
 fn a_projects_denies_hold_at_once_and_its_allows_once_it_is_trusted() {
     let scratch = Scratch::new();
     scratch.write(".claude/settings.json", CLAUDE);
+    // Until the import, the workspace is the checkout around the project.
+    scratch.write("../.git/HEAD", "");
     assert_eq!(scratch.decide(&["make deploy"]), "ask");
     assert!(scratch.run(&["import", "--write", ".claude/settings.json"]).ok().err.contains("assent trust"));
     assert_eq!([scratch.decide(&["make deploy"]), scratch.decide(&["make"])], ["deny", "ask"]);

@@ -116,6 +116,8 @@ impl Engine {
         let workspaces = &self.workspaces;
         let _reloading = workspaces.reloading.lock();
         workspaces.reloads.fetch_add(1, SeqCst);
+        // A first policy file can make a directory a workspace of its own.
+        workspaces.found.lock().1.clear();
         let now = workspaces.started.elapsed().as_millis() as u64;
         workspaces.clock.store(now, Relaxed);
         let is_idle =
