@@ -51,7 +51,7 @@ pub(crate) async fn connect(socket: &Path) -> Result<Channel, Error> {
         }
         ErrorKind::WouldBlock => Error::hung(),
         ErrorKind::PermissionDenied => {
-            failed(&"it belongs to another user; set ASSENT_RUNTIME_DIR to a directory of your own")
+            failed(&"`assent run` hides it, or it belongs to another user and ASSENT_RUNTIME_DIR must name your own")
         }
         _ => failed(&error),
     })?;

@@ -117,7 +117,7 @@ fn only_an_error_fails_unless_it_is_strict() {
 #[test]
 fn it_is_silent_on_the_recommended_files() {
     let scratch = Scratch::new();
-    scratch.write("~/.config/bcode/bcode.toml", "");
+    scratch.run(&["init"]).ok();
     scratch.run(&["contract", "init"]).ok();
     assert_eq!(scratch.run(&["lint", "--strict"]).ok().out, "Checked 2 files, and found nothing wrong.\n");
     scratch.run(&["lint", "--strict", CONTRACT, "{home}/.config/bcode/bcode.toml"]).ok();

@@ -89,7 +89,7 @@ impl Bubblewrap {
         match status {
             Some(status) => Ok(mirror(status)),
             None if outcome.code() == Some(1) => {
-                bail!("the sandbox could not be set up; it needs bubblewrap 0.8 or later, and user namespaces")
+                bail!("the sandbox was not set up, for the reason above; it needs bubblewrap 0.8+ and user namespaces")
             }
             None => bail!("the sandbox ended before its command did ({outcome})"),
         }
