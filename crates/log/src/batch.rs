@@ -1,5 +1,6 @@
-//! Gathers lines so that a decision costs neither a system call nor a wake-up.
+//! Gathers records so that a decision waits for no masking, encoding, system call or wake-up.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -15,6 +16,9 @@ const MAX_PENDING: usize = 2 << 20;
 /// A disk that takes nothing for this long is not worth stopping every agent for.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// Appends one record's line.
+type Encoder = Box<dyn FnOnce(&mut Vec<u8>) -> std::io::Result<()> + Send>;
+
 /// Writes what is left when it is dropped.
 pub struct Batcher(Arc<Shared>);
 
@@ -29,7 +33,9 @@ struct Shared {
 
 #[derive(Default)]
 struct Queue {
-    lines: Vec<u8>,
+    records: Vec<Encoder>,
+    /// Roughly what they hold.
+    bytes: usize,
     writer: Writer,
     stalled: bool,
 }
@@ -56,12 +62,13 @@ impl Batcher {
         }))
     }
 
-    pub fn push(&self, line: &[u8]) {
+    pub fn push(&self, bytes: usize, record: Encoder) {
         let Some(mut queue) = self.0.queue_with_room() else {
             self.0.lost.fetch_add(1, Ordering::Relaxed);
             return;
         };
-        queue.lines.extend_from_slice(line);
+        queue.records.push(record);
+        queue.bytes += bytes;
         match queue.writer {
             Writer::Ticking | Writer::Dismissed => {}
             Writer::Asleep => {
@@ -101,7 +108,7 @@ impl Drop for Batcher {
 
 impl Shared {
     fn queue_with_room(&self) -> Option<MutexGuard<'_, Queue>> {
-        let is_full = |queue: &Queue| queue.lines.len() >= MAX_PENDING;
+        let is_full = |queue: &Queue| queue.bytes >= MAX_PENDING;
         let mut queue = lock(&self.queue);
         if is_full(&queue) && !queue.stalled {
             let waited = self.room.wait_timeout_while(queue, PATIENCE, |queue| is_full(queue));
@@ -119,7 +126,7 @@ impl Shared {
                 idle_ticks = if self.write_batch() { 0 } else { idle_ticks + 1 };
             }
             let mut queue = lock(&self.queue);
-            if queue.writer == Writer::Ticking && queue.lines.is_empty() {
+            if queue.writer == Writer::Ticking && queue.records.is_empty() {
                 queue.writer = Writer::Asleep;
             }
             let woken = self.work.wait_while(queue, |queue| queue.writer == Writer::Asleep);
@@ -131,17 +138,25 @@ impl Shared {
 
     /// Whether there was anything to write.
     fn write_batch(&self) -> bool {
-        let (files, batch) = &mut *lock(&self.output);
-        batch.clear();
+        let (files, lines) = &mut *lock(&self.output);
         let mut queue = lock(&self.queue);
-        std::mem::swap(batch, &mut queue.lines);
-        queue.stalled = false;
+        let records = std::mem::take(&mut queue.records);
+        (queue.bytes, queue.stalled) = (0, false);
         drop(queue);
-        if batch.is_empty() {
+        if records.is_empty() {
             return false;
         }
         self.room.notify_all();
-        self.lost.fetch_add(files.append(batch), Ordering::Relaxed);
+        lines.clear();
+        for record in records {
+            let whole = lines.len();
+            // One record must not end the log.
+            if !matches!(catch_unwind(AssertUnwindSafe(|| record(lines))), Ok(Ok(()))) {
+                lines.truncate(whole);
+                self.lost.fetch_add(1, Ordering::Relaxed);
+            }
+        }
+        self.lost.fetch_add(files.append(lines), Ordering::Relaxed);
         true
     }
 }

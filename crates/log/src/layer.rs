@@ -26,7 +26,7 @@ impl<S: Subscriber> Layer<S> for Recorder {
             fields.insert("level".into(), level.as_str().to_lowercase().into());
         }
         let name = fields.remove("event");
-        self.0.write(&Event::now(name.as_ref().and_then(Value::as_str).unwrap_or("message"), fields));
+        self.0.write(Event::now(name.as_ref().and_then(Value::as_str).unwrap_or("message"), fields));
     }
 }
 

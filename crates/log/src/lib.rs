@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use assent_policy::{Call, Decision, Verdict};
+use jiff::Timestamp;
 use tracing::Subscriber;
 use tracing_subscriber::Layer;
 use tracing_subscriber::registry::LookupSpan;
@@ -26,6 +27,9 @@ pub use crate::line::to_json;
 pub use crate::mask::{has_mark, masked};
 pub use crate::reader::{Block, Reader, lines};
 pub use crate::record::{Decided, Ended, Event, How, LoggedPart, LoggedRule, Record, VERSION};
+
+/// Roughly the memory that a waiting record takes, besides its long texts.
+const RECORD_BYTES: usize = 512;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -68,16 +72,20 @@ impl Log {
     }
 
     pub fn decision(&self, call: Call, verdict: &Verdict, took: Duration) {
-        self.write(&redact::decided(&call, verdict, took));
+        let (verdict, time) = (verdict.clone(), Timestamp::now());
+        let parts = verdict.parts.iter().map(|part| part.subject.len() + RECORD_BYTES / 2);
+        let bytes = RECORD_BYTES + call.size() + parts.sum::<usize>();
+        self.batcher.push(bytes, Box::new(move |out| to_json(out, &redact::decided(&call, &verdict, time, took))));
     }
 
     pub fn ending(&self, ending: Ending) {
-        self.write(&redact::ended(&ending));
+        let time = Timestamp::now();
+        self.batcher.push(RECORD_BYTES, Box::new(move |out| to_json(out, &redact::ended(&ending, time))));
     }
 
     /// Records a call that could not be judged.
     pub fn invalid(&self, error: &str) {
-        self.write(&Event::now("invalid", [("error".into(), redact::text(error).into())].into_iter().collect()));
+        self.write(Event::now("invalid", [("error".into(), redact::text(error).into())].into_iter().collect()));
     }
 
     /// Writes each of Assent's tracing events of level INFO and up as a record.
@@ -100,7 +108,7 @@ impl Log {
         self.batcher.flush();
     }
 
-    fn write(&self, record: &impl serde::Serialize) {
-        line::with_encoded(record, |line| self.batcher.push(line));
+    fn write(&self, event: Event) {
+        self.batcher.push(RECORD_BYTES, Box::new(move |out| to_json(out, &event)));
     }
 }

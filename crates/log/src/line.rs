@@ -1,22 +1,10 @@
 //! Turns a record into one line that is safe to print.
 
-use std::cell::RefCell;
 use std::io::{self, Write};
 
 use assent_policy::is_hidden;
 use serde::Serialize;
 use serde_json::ser::Formatter;
-
-/// Hands `record` to `take` as JSON and a newline.
-pub fn with_encoded(record: &impl Serialize, take: impl FnOnce(&[u8])) {
-    thread_local!(static LINE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
-    LINE.with_borrow_mut(|line| {
-        line.clear();
-        if to_json(&mut *line, record).is_ok() {
-            take(line);
-        }
-    });
-}
 
 /// Writes `value` as one line of JSON that holds no character which a terminal would act on or hide.
 pub fn to_json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {

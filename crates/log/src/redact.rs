@@ -20,11 +20,11 @@ pub fn text(text: &str) -> Cow<'_, str> {
     shortened(masked(text), MAX_TEXT)
 }
 
-pub fn ended(ending: &Ending) -> Ended<'_> {
+pub fn ended(ending: &Ending, time: Timestamp) -> Ended<'_> {
     Ended {
         v: VERSION,
         event: "ending",
-        time: Timestamp::now(),
+        time,
         ask: ending.id.as_str().into(),
         outcome: ending.decision,
         how: ending.how,
@@ -34,7 +34,7 @@ pub fn ended(ending: &Ending) -> Ended<'_> {
     }
 }
 
-pub fn decided<'a>(call: &'a Call, verdict: &'a Verdict, took: Duration) -> Decided<'a> {
+pub fn decided<'a>(call: &'a Call, verdict: &'a Verdict, time: Timestamp, took: Duration) -> Decided<'a> {
     let kind = call.kind();
     let mut redactor = Redactor::default();
     let subject = match call.subject() {
@@ -60,7 +60,7 @@ pub fn decided<'a>(call: &'a Call, verdict: &'a Verdict, took: Duration) -> Deci
     Decided {
         v: VERSION,
         event: "decision",
-        time: Timestamp::now(),
+        time,
         id: if verdict.id.is_empty() { new_id().into() } else { verdict.id.as_str().into() },
         agent: redactor.name(call.agent()),
         session: redactor.name(&call.session),
