@@ -50,19 +50,20 @@ impl<'a> Hits<'a> {
         hits
     }
 
-    /// `exists` says whether a path names a file, which tells a separator from the same character in a name.
+    /// `exists` says whether a path names a file other than a directory, which tells a separator from the same character in a name.
     pub fn parse(output: &'a str, layout: Layout, mut exists: impl FnMut(&str) -> bool) -> Self {
         let mut hits = Self::default();
-        // The last line that was a bare path, under which `rg --heading` lists that file's hits.
-        let mut heading: Option<(usize, String)> = None;
+        // The last line that was a bare path, under which `rg --heading` lists that file's hits; and whether it exists.
+        let mut heading: Option<(usize, String, bool)> = None;
         let (mut start, mut lines_since_unfound) = (0, MAX_NAME_LINES);
         for text in output.split_inclusive('\n') {
             let line = without_colour(text.trim_end_matches(['\n', '\r']));
             let is_blank = line.is_empty() || (layout == Layout::Grep && line == "--");
             let found = if is_blank { Vec::new() } else { existing(&line, layout, &mut exists) };
             lines_since_unfound = if found.is_empty() { 0 } else { lines_since_unfound + 1 };
+            let is_found = !found.is_empty();
             let sources = match layout {
-                _ if is_blank || !found.is_empty() => found,
+                _ if is_blank || is_found => found,
                 Layout::Paths => vec![&*line],
                 Layout::Grep => likely(&line),
             };
@@ -70,16 +71,18 @@ impl<'a> Hits<'a> {
             let mut is_context = layout == Layout::Grep && (is_blank || (follows('-') && !follows(':')));
             let after_number = line.trim_start_matches(|digit: char| digit.is_ascii_digit());
             let is_numbered = after_number.len() < line.len() && after_number.starts_with([':', '-']);
-            let headed = heading.as_ref().filter(|_| is_numbered).map(|(at, path)| {
+            let is_under = |(_, _, is_there): &&(_, _, bool)| is_numbered || (*is_there && !is_found && !is_blank);
+            let headed = heading.as_ref().filter(is_under).map(|(at, path, _)| {
                 hits.lines[*at].is_context = true;
-                is_context = after_number.starts_with('-');
+                is_context = is_numbered && after_number.starts_with('-');
                 path.clone()
             });
-            if layout == Layout::Grep && !is_numbered && line != "--" {
-                heading = sources.contains(&&*line).then(|| (hits.lines.len(), line.to_string()));
+            if layout == Layout::Grep && headed.is_none() && line != "--" {
+                heading = sources.contains(&&*line).then(|| (hits.lines.len(), line.to_string(), is_found));
             }
             hits.lines.push(Line { text, is_context });
             let named = sources.into_iter().chain(binary_match(&line).filter(|_| layout == Layout::Grep));
+            let named = named.chain(further_in(&line, is_found, &mut exists));
             hits.attribute(1, named.map(String::from).chain(headed).chain(unquoted(&line)));
             start += text.len();
             if lines_since_unfound < 2 {
@@ -152,14 +155,35 @@ fn existing<'l>(line: &'l str, layout: Layout, exists: &mut impl FnMut(&str) -> 
     ends(line).take(MAX_SEPARATORS).map(|end| &line[..end]).filter(|prefix| exists(prefix)).collect()
 }
 
+/// The files that a line names in another way: between the NULs of `grep -lZ`, after the revision of `git grep`, or
+/// before the text of a hit in what should be a list of paths.
+fn further_in<'l>(line: &'l str, is_found: bool, exists: &mut impl FnMut(&str) -> bool) -> Vec<&'l str> {
+    if line.contains('\0') {
+        return line
+            .split('\0')
+            .filter(|name| !name.is_empty() && name.len() <= MAX_PATH_LEN && exists(name))
+            .collect();
+    }
+    let Some((first, rest)) = line.split_once(':').filter(|_| !is_found) else { return Vec::new() };
+    let mut names = existing(rest, Layout::Grep, exists);
+    if !is_numbered(&line[first.len()..]) {
+        names.extend(likely(rest).into_iter().filter(|name| is_numbered(&rest[name.len()..])));
+    }
+    names.extend(exists(first).then_some(first));
+    names
+}
+
+/// Whether `rest` starts with a line number between two of the same separator.
+fn is_numbered(rest: &str) -> bool {
+    let mut rest = rest.chars();
+    let separator = rest.next();
+    let after = rest.as_str().trim_start_matches(|digit: char| digit.is_ascii_digit());
+    after.len() < rest.as_str().len() && after.chars().next() == separator
+}
+
 /// The prefixes of a line that look like its file, for when none exists.
 fn likely(line: &str) -> Vec<&str> {
-    let is_numbered = |end: &usize| {
-        let mut rest = line[*end..].chars();
-        let separator = rest.next();
-        let after = rest.as_str().trim_start_matches(|digit: char| digit.is_ascii_digit());
-        after.len() < rest.as_str().len() && after.chars().next() == separator
-    };
+    let is_numbered = |end: &usize| is_numbered(&line[*end..]);
     let first_colon =
         ends(line).find(|end| line[*end..].starts_with(':')).unwrap_or(line.floor_char_boundary(MAX_PATH_LEN));
     let last = ends(line).find(|end| is_numbered(end) && line[*end..].starts_with(':')).unwrap_or(first_colon);

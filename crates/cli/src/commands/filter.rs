@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use assent_config::{Listings, Places, to_bytes, to_text};
 use assent_hooks::ripgrep::Message;
 use assent_policy::hits::{Hits, Layout};
@@ -49,10 +49,12 @@ pub async fn run(args: Args, places: &Places) -> Result<ExitCode> {
     } else if args.rg_json {
         Hits::of_records(text.split_inclusive('\n').zip(1..).map(rg_record).collect::<Result<Vec<_>>>()?)
     } else {
+        ensure!(args.grep || pieces.len() == 1, "the input holds NUL characters; use -0 for paths that end in one");
+        ensure!(text.lines().next().and_then(Message::parse).is_none(), "the input is JSON from rg; use --rg-json");
         let (files, cwd) = (Listings::default(), if asker.cwd.is_empty() { &asker.workspace } else { &asker.cwd });
         let exists = |path: &str| {
             let node = if path.starts_with('/') { files.node(path) } else { files.node(&[cwd, "/", path].concat()) };
-            !matches!(node, Node::Missing | Node::Unreadable)
+            matches!(node, Node::File | Node::Link(_))
         };
         Hits::parse(&text, if args.grep { Layout::Grep } else { Layout::Paths }, exists)
     };

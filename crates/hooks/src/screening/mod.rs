@@ -95,7 +95,7 @@ impl Screen<'_> {
         let had_fragment = remove_fragment(text);
         let (mut kept, mut count) = self.sift(records::hits(text, form), Form::Paths).await?;
         if let Some(layout) = form.layout() {
-            let hits = Hits::parse(&kept, layout, |path| !self.locate(path).is_empty());
+            let hits = Hits::parse(&kept, layout, |path| self.locate(path).iter().any(|file| !file.is_dir()));
             let (rest, by_name) = self.sift(hits, form).await?;
             let (rest, by_text) = self.trace(rest).await?;
             (kept, count) = (rest, count + by_name + by_text);
