@@ -162,3 +162,26 @@ fn an_interpreter_that_reads_a_heredoc_is_not_allowed_for_good() {
         .fails_with("any script");
     assert_eq!(scratch.decide(&["python3 - <<EOF\nprint(2)\nEOF"]), "ask");
 }
+
+#[test]
+fn always_lifts_no_deny_of_a_project_that_is_not_loaded() {
+    let scratch = Scratch::new();
+    scratch.write("{root}/other/.bcode/bcode.toml", "[agent.build.permission]\ncommand = { 'cargo *' = 'deny' }\n");
+    scratch.run(&["trust", "{root}/other"]).ok();
+    let _agent = scratch.ask(shell("cargo publish"));
+    resolve(&scratch, 1, &["allow", "--remember", "always"]).fails_with("would lift the deny `cargo *`");
+    resolve(&scratch, 1, &["allow", "--remember", "project"]).ok();
+    assert_eq!(scratch.decide(&["--cwd", "{root}/other", "cargo publish"]), "deny");
+}
+
+#[test]
+fn a_sub_agent_inherits_the_denies_of_its_parents_session_but_not_the_allows() {
+    let scratch = Scratch::new();
+    let mut child = scratch.agent();
+    for (command, answer, inherited) in [("make deploy", "deny", "deny"), ("rm a", "allow", "ask")] {
+        let _parent = scratch.ask(shell(command));
+        resolve(&scratch, 1, &[answer, "--remember", "session"]).ok();
+        let call = json!({ "tool": "Bash", "command": command, "session": "s1", "agent": "child", "parents": [{}] });
+        assert_eq!(child.evaluate(&call)["decision"], inherited);
+    }
+}

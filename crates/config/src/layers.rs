@@ -45,11 +45,11 @@ type Recipe = (String, Vec<(PathBuf, u64)>);
 pub(crate) struct Agents(Mutex<HashMap<Recipe, Weak<Agent>>>);
 
 impl Agents {
-    /// Later `layers` outrank earlier ones. An enclosing project has no `remembered` files, and no built-in agents.
-    pub fn book(&self, layers: &[&Layer], remembered: &[Layer]) -> Rulebook {
+    /// Later `layers` outrank earlier ones. The built-in agents are for a book that starts with the user's layer.
+    pub fn book(&self, layers: &[&Layer], remembered: &[Layer], is_users: bool) -> Rulebook {
         let undeclared = Section::default();
         let mut sections = BTreeMap::<&str, Vec<(&Section, Option<&Version<AgentsFile>>)>>::new();
-        let has_built_ins = !remembered.is_empty() && !layers.iter().any(|layer| layer.declares_agents());
+        let has_built_ins = is_users && !layers.iter().any(|layer| layer.declares_agents());
         let built_in = if has_built_ins { Section::built_in() } else { BTreeMap::new() };
         sections.extend(built_in.iter().map(|(name, section)| (name.as_str(), vec![(section, None)])));
         for (layer, is_remembered) in

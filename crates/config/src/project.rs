@@ -17,6 +17,10 @@ pub(crate) fn holds_policy(directory: &Path) -> bool {
     MARKERS.iter().any(|marker| is_marker(&directory.join(marker)))
 }
 
+pub(crate) fn is_checkout(directory: &Path) -> bool {
+    directory.join(".git").exists()
+}
+
 /// The nearest ancestor of an absolute `cwd` that holds policy, else its git root, else `cwd`.
 pub fn find(cwd: &str, home: &Path) -> String {
     let given = normalise(cwd);
@@ -30,7 +34,7 @@ pub fn find(cwd: &str, home: &Path) -> String {
         by_real.or_else(|| nearest(&given, marks))
     };
     under_either(&|directory| holds_policy(directory) && !is_same(directory, home))
-        .or_else(|| under_either(&|directory| directory.join(".git").exists()))
+        .or_else(|| under_either(&is_checkout))
         .unwrap_or(given)
 }
 
@@ -45,7 +49,7 @@ pub fn root(directory: &str) -> Root {
 /// is in a git worktree.
 pub fn identity(real: &str) -> String {
     let path = to_path(real);
-    let checkout = path.ancestors().find(|directory| directory.join(".git").exists());
+    let checkout = path.ancestors().find(|directory| is_checkout(directory));
     let in_main = checkout.and_then(|checkout| Some(main_checkout(checkout)?.join(path.strip_prefix(checkout).ok()?)));
     in_main.map_or_else(|| real.into(), |path| normalise(&path_text(&path)))
 }
@@ -59,7 +63,8 @@ fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let repository = record.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
     // Anyone can ship a `.git` file that names a trusted repository; only git makes that repository point back.
     (pointer(&record.join("gitdir"), "")?.parent()? == worktree).then_some(())?;
-    Some(repository.parent().filter(|_| repository.ends_with(".git"))?.into())
+    // A bare repository stands for its worktrees itself.
+    Some(repository.parent().filter(|_| repository.ends_with(".git")).unwrap_or(repository).into())
 }
 
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {

@@ -44,7 +44,7 @@ impl Engine {
     /// Returns the directory as it is listed.
     pub fn set_trust(&self, directory: &str, is_trusted: bool) -> Result<String, Unsaved> {
         let project = project_of(directory).map_err(Unsaved::Refused)?;
-        if is_trusted && !Path::new(&project).is_dir() {
+        if is_trusted && !Path::new(directory).is_dir() {
             return Err(Unsaved::Refused(format!("{directory} is not a directory")));
         }
         trust::set(self.places(), &project, is_trusted)?;
@@ -64,7 +64,13 @@ impl Engine {
         edited: Vec<Proposed>,
     ) -> Result<Vec<SavedRule>, String> {
         let scene = self.scene(call).map_err(|invalid| invalid.0)?;
-        let loaded = self.loaded();
+        let mut loaded = self.loaded();
+        if scope == Scope::Always && decision == Decision::Allow {
+            // The rule will also reach the projects in which no agent is at work now.
+            let (pass, known) = (self.loader.pass(), trust::list(self.places()).unwrap_or_default());
+            let idle = known.trusted.iter().filter(|project| self.workspaces.get(project).is_none());
+            loaded.extend(idle.map(|project| pass.load(project).into()));
+        }
         let reached = loaded.iter().filter(|other| scope == Scope::Always || other.project == scene.own.project);
         let others: Vec<_> = reached.map(|other| &other.policy).collect();
         let proposed = scene.with_context(&Disk, |context| {

@@ -55,7 +55,9 @@ impl Engine {
             .parents
             .iter()
             .map(|parent| if parent.workspace.is_empty() { Some(own.clone()) } else { policy_of(&parent.workspace) });
-        Some(Scene { parents: parents.collect::<Option<_>>()?, session: self.sessions.rules(&own.project, call), own })
+        let parents: Vec<_> = parents.collect::<Option<_>>()?;
+        let session = self.sessions.rules(&own.project, parents.iter().map(|parent| &*parent.project), call);
+        Some(Scene { parents, session, own })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use assent_policy::remember::{Proposed, SavedRule};
-use assent_policy::{Call, Precedence, Rules};
+use assent_policy::{Call, Decision, Precedence, Rules};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
@@ -22,10 +22,24 @@ struct Compiled {
 }
 
 impl Sessions {
-    pub fn rules(&self, project: &str, call: &Call) -> Option<Arc<Rules>> {
+    /// The caller's own rules, and the denies of its parents, whose projects are `parents`.
+    pub fn rules<'a>(&self, project: &str, parents: impl Iterator<Item = &'a str>, call: &Call) -> Option<Arc<Rules>> {
         let all = self.compiled.load();
-        let own = all.get(&call.session)?.iter().find(|own| own.project == project && own.agent == call.agent())?;
-        Some(own.rules.clone())
+        let all = all.get(&call.session)?;
+        let of = |project: &str, agent: &str| {
+            all.iter().find(|own| own.project == project && own.agent == agent).map(|own| &own.rules)
+        };
+        let own = of(project, call.agent());
+        let inherited = parents.zip(&call.parents).filter_map(|(project, parent)| of(project, parent.agent()));
+        let denies =
+            inherited.flat_map(|rules| rules.entries()).filter(|(_, entry)| entry.decision() == Decision::Deny);
+        let mut denies = denies.peekable();
+        if denies.peek().is_none() {
+            return own.cloned();
+        }
+        let entries = own.into_iter().flat_map(|rules| rules.entries()).chain(denies);
+        let entries: Vec<_> = entries.map(|(category, entry)| (category, entry.clone())).collect();
+        Some(Arc::new(Rules::new(&entries, Precedence::Strictest)))
     }
 
     pub fn list(&self) -> Vec<SavedRule> {

@@ -128,11 +128,16 @@ pub(crate) fn lower(call: &Call, locator: &Locator, compounds: bool) -> Vec<Acti
             _ => touch.spots.push(Spot { path: locator.locate(path), by_name_only: false }),
         }
         actions.push(action(Deed::Touch(touch), takes_paths));
+        // An unknown tool that does not only read may still read.
+        if kind == ToolKind::Other && !call.read_only {
+            actions.push(action(Deed::Touch(Touch::one(Use::Read, locator.locate(path))), false));
+        }
     }
     if !call.url.is_empty() {
         let address = Address::parse(&call.url);
         let file = address.as_ref().and_then(Address::file);
-        actions.push(action(Deed::Fetch(address), kind == ToolKind::Web));
+        let doubt = (address.is_some() && Address::is_ambiguous(&call.url)).then_some(Deed::Fetch(None));
+        actions.extend([Deed::Fetch(address)].into_iter().chain(doubt).map(|deed| action(deed, kind == ToolKind::Web)));
         actions.extend(file.map(|file| action(Deed::Touch(Touch::one(Use::Read, locator.locate(&file))), true)));
     }
     actions
@@ -182,6 +187,9 @@ fn lower_file(file: FileUse, locator: &Locator, doubts: &mut Vec<Unknown>) -> De
             let inside = |name: &str| [&*path, "/", if name.is_empty() { ANY_FILE } else { name }].concat();
             if node == Node::Directory && !names.is_empty() {
                 names.iter().for_each(|name| add(&inside(name)));
+                // With `-n` or `-T`, a link to a directory is replaced itself.
+                let link = Some(locator.locate(&path)).filter(|path| path.real.is_some());
+                touch.spots.extend(link.map(|path| Spot { path, by_name_only: true }));
             } else {
                 add(&path);
                 // An earlier command may make the directory.

@@ -124,7 +124,13 @@ pub fn tool_key(tool: &str) -> Cow<'_, str> {
     if tool.contains('-') { tool.replace('-', "_").into() } else { canonical_tool(tool).into() }
 }
 
-pub(crate) fn agent_or_default(agent: &str) -> &str {
+impl Parent {
+    pub fn agent(&self) -> &str {
+        agent_or_default(&self.agent)
+    }
+}
+
+fn agent_or_default(agent: &str) -> &str {
     if agent.is_empty() { "build" } else { agent }
 }
 

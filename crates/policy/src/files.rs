@@ -51,6 +51,8 @@ pub(crate) struct Located {
     pub text: String,
     /// As the kernel would resolve it, if that differs.
     pub real: Option<String>,
+    /// What else it is called on the way through its links.
+    pub hops: Vec<String>,
     /// What is there; `Unreadable` if the path cannot be resolved.
     pub node: Node,
 }
@@ -63,7 +65,8 @@ impl Located {
     /// A name in this directory, taken to be missing.
     pub fn join(&self, name: &str) -> Self {
         let join = |directory: &str| [directory.trim_end_matches('/'), "/", name].concat();
-        Self { text: join(&self.text), real: self.real.as_deref().map(join), node: Node::Missing }
+        let hops = self.hops.iter().map(|hop| join(hop)).collect();
+        Self { text: join(&self.text), real: self.real.as_deref().map(join), hops, node: Node::Missing }
     }
 }
 
@@ -91,17 +94,19 @@ impl<'a> Locator<'a> {
         // The workspace was resolved when its policy was loaded.
         let known = beneath(&self.workspace.given, &absolute, false).map(|rest| (&*self.workspace.real, rest));
         let (start, rest) = known.unwrap_or(("", &absolute));
-        match resolve(self.files, start, rest, self.cwd) {
-            None => Located { text: normalise(&absolute), real: None, node: Node::Unreadable },
-            Some((real, node)) if real == absolute || real == normalise(&absolute) => {
-                Located { text: real, real: None, node }
-            }
+        let mut hops = Vec::new();
+        let (text, real, node) = match resolve(self.files, start, rest, self.cwd, |hop| hops.push(normalise(hop))) {
+            None => (normalise(&absolute), None, Node::Unreadable),
+            Some((real, node)) if real == absolute || real == normalise(&absolute) => (real, None, node),
             Some((real, node)) => {
                 let text = normalise(&absolute);
                 let text = self.through_alias(&text).unwrap_or(text);
-                Located { real: (real != text).then_some(real), text, node }
+                let real = (real != text).then_some(real);
+                (text, real, node)
             }
-        }
+        };
+        hops.retain(|hop| *hop != text);
+        Located { text, real, hops, node }
     }
 
     /// Locates a path whose directory is known, unless its last name is one that leads elsewhere.
@@ -120,7 +125,7 @@ impl<'a> Locator<'a> {
             return None;
         }
         text.match_indices('/').map(|(end, _)| end).chain([text.len()]).skip(1).find_map(|end| {
-            let (real, _) = resolve(self.files, "", &text[..end], self.cwd)?;
+            let (real, _) = resolve(self.files, "", &text[..end], self.cwd, |_| {})?;
             let is_alias = *real != text[..end] && (*real == *self.workspace.real || *real == *self.home.real);
             is_alias.then(|| real + &text[end..])
         })
@@ -179,7 +184,7 @@ impl<'a> Locator<'a> {
 
 /// Resolves an absolute path component by component, as the kernel would, even if its end does not exist yet.
 pub fn real_path(files: &dyn FileSystem, path: &str) -> Option<String> {
-    resolve(files, "", path, "/").map(|(path, _)| path)
+    resolve(files, "", path, "/", |_| {}).map(|(path, _)| path)
 }
 
 /// Names are so short that a plain loop beats `split`.
@@ -187,8 +192,14 @@ fn first_name(path: &str) -> &str {
     &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())]
 }
 
-/// `start` holds no link.
-fn resolve(files: &dyn FileSystem, start: &str, rest: &str, cwd: &str) -> Option<(String, Node)> {
+/// `start` holds no link. `on_link` is given the whole path as it stands at each link.
+fn resolve(
+    files: &dyn FileSystem,
+    start: &str,
+    rest: &str,
+    cwd: &str,
+    mut on_link: impl FnMut(&str),
+) -> Option<(String, Node)> {
     if rest.len() > MAX_PATH_LEN {
         return None;
     }
@@ -222,8 +233,10 @@ fn resolve(files: &dyn FileSystem, start: &str, rest: &str, cwd: &str) -> Option
             Node::Unreadable => return None,
             Node::Link(_) if links == MAX_LINKS => return None,
             Node::Link(target) => {
+                let after = pending.get(at..).unwrap_or_default();
+                on_link(&[&path, "/", after].concat());
                 path.truncate(if target.starts_with('/') { 0 } else { parent(&path).trim_end_matches('/').len() });
-                pending = [&target, "/", pending.get(at..).unwrap_or_default()].concat().into();
+                pending = [&target, "/", after].concat().into();
                 (node, at, links) = (Node::Directory, 0, links + 1);
             }
             Node::Missing | Node::File | Node::Directory => {}

@@ -19,6 +19,7 @@ mod policy;
 mod printable;
 mod protection;
 pub mod remember;
+mod removal;
 mod rule;
 mod rule_set;
 mod settle;

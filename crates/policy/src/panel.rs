@@ -1,7 +1,6 @@
 //! Every book that has a say in a call, and what needs no book.
 
-use crate::action::{Action, Deed, Use};
-use crate::call::agent_or_default;
+use crate::action::{Action, Deed, Touch, Use};
 use crate::files::{FileSystem, Locator};
 use crate::finding::{Finding, Strictest};
 use crate::judge::{Judge, Role};
@@ -42,6 +41,7 @@ impl<'a> Panel<'a> {
             agent: book.agents.get(agent).map(AsRef::as_ref),
             home: &policy.home,
             uses_contract: policy.shell_paths || kind != ToolKind::Command,
+            beyond: None,
             book,
             root,
             role,
@@ -51,8 +51,14 @@ impl<'a> Panel<'a> {
         let enclosing = Role::Bound { via: " of the enclosing project", is_rerooted: false };
         let mut bounds: Vec<_> =
             policy.enclosing.iter().map(|(root, book)| judge(book, call.agent(), root, enclosing)).collect();
+        // The user's rules guard the outer project's files too, as they would for a call made there.
+        let users = policy.without_project.as_ref().unwrap_or(&policy.book);
+        for (root, _) in &policy.enclosing {
+            let role = Role::Bound { via: "", is_rerooted: true };
+            bounds.push(Judge { beyond: Some(&policy.workspace), ..judge(users, call.agent(), root, role) });
+        }
         for (parent, theirs) in call.parents.iter().zip(context.parents) {
-            let agent = agent_or_default(&parent.agent);
+            let agent = parent.agent();
             let role = |is_rerooted| Role::Bound { via: " of a parent agent", is_rerooted };
             for book in [&theirs.book].into_iter().chain(theirs.untrusted_baseline()) {
                 bounds.push(judge(book, agent, &theirs.workspace, role(false)));
@@ -85,7 +91,13 @@ impl<'a> Panel<'a> {
 
     pub fn lower(&self) -> Vec<Action> {
         let compounds = self.own.kind == ToolKind::Command && self.judges().any(Judge::has_spanning_rules);
-        crate::action::lower(self.call, &self.locator, compounds)
+        let mut actions = crate::action::lower(self.call, &self.locator, compounds);
+        for action in &mut actions {
+            if let Deed::Touch(touch @ Touch { usage: Use::Remove, .. }) = &mut action.deed {
+                self.add_guarded_contents(touch);
+            }
+        }
+        actions
     }
 
     /// The finding on each action as if the project were trusted, before the session and the mode have their say.
@@ -118,7 +130,8 @@ impl<'a> Panel<'a> {
         let Policy { protection, workspace, home, .. } = self.context.policy;
         // Whatever holds the workspace or the home directory holds everything, and is left to the rules.
         let holds_everything = |path| [workspace, home].iter().any(|root| beneath(path, &root.real, false).is_some());
-        let readings = touch.spots.iter().flat_map(|spot| spot.path.readings());
+        let readings =
+            touch.spots.iter().flat_map(|spot| spot.path.readings().chain(spot.path.hops.iter().map(String::as_str)));
         let protected = readings.filter_map(|path| {
             let taken_along = (touch.usage == Use::Remove && !holds_everything(path)).then(|| protection.within(path));
             protection.of(path).max(taken_along.flatten())

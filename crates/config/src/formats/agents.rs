@@ -98,6 +98,9 @@ impl Compiler<'_> {
                 None => fault(format!("`{id}` must be `true` or `false`, without quotes")),
             };
         };
+        if id.contains('*') {
+            return fault(format!("`{id}` is not an exact tool id; name each tool, or use the category `tool`"));
+        }
         if let Some(exact) = meant_tool(id) {
             return fault(format!("`{id}` is not an exact tool id; write `\"{exact}\"`"));
         }

@@ -186,7 +186,7 @@ fn yaml_fault(source: &Source, error: &serde_yaml::Error) -> Fault {
     let value = |key: &str| Some(line.split_once(key)?.1.trim()).filter(|value| !value.starts_with(['\'', '"']));
     let problem = match (value("glob:"), value("reason:")) {
         (Some(glob), _) if glob.starts_with(['*', '{', '[', '!', '&', '?', '@', '%']) => {
-            let glob = glob.split(", ").next().unwrap_or_default();
+            let glob = glob.split_once(", ").filter(|_| line.contains("{ glob")).map_or(glob, |(glob, _)| glob);
             format!("YAML gives this glob's first character a meaning; quote it: `glob: '{}'`", excerpt(glob))
         }
         (_, Some(reason)) if reason.contains(": ") => format!("{message}; quote the reason"),

@@ -59,6 +59,12 @@ fn listed<'a>(source: &Source, root: &'a Value<'a>) -> Result<Vec<(Decision, &'a
             None => Ok(ours),
         }
     };
+    let mut outer = root.as_object().into_iter().flat_map(|root| &root.properties);
+    let is_stray =
+        |member: &&ObjectProp| matches!(member.name.as_str(), "ask" | "deny") && member.value.as_array().is_some();
+    if let Some(stray) = outer.find(is_stray) {
+        return Err(source.fault(stray.start(), "these rules would be ignored; put the list inside `permissions`"));
+    }
     let mut rules = Vec::new();
     for permissions in members(root, "the file", &["permissions"])? {
         for list in members(&permissions.value, "`permissions`", Decision::VARIANTS)? {
@@ -132,13 +138,24 @@ impl Meaning {
             (ToolKind::Web, Some(site)) => site.strip_prefix("domain:").map_or(site.into(), |host| domain(host.trim())),
             (_, glob) => path_glob(glob.unwrap_or_default(), tightens),
         };
-        let mut patterns: Vec<_> = categories.iter().map(|category| (*category, pattern.clone())).collect();
+        // An ask or a deny also covers its other reading: a script named `deploy:prod`, or what a directory holds.
+        let wider = argument.filter(|_| tightens).and_then(|argument| match kind {
+            ToolKind::Command => argument.ends_with(":*").then(|| argument.into()),
+            ToolKind::Web => None,
+            _ => argument.rsplit('/').next().is_some_and(is_name).then(|| format!("{pattern}/**")),
+        });
+        let all = |category| [&pattern].into_iter().chain(&wider).map(move |pattern| (category, pattern.clone()));
+        let mut patterns: Vec<_> = categories.iter().copied().flat_map(all).collect();
         // Plumbing needs no command rule, so the tool itself is stopped too.
         if kind == ToolKind::Command && tightens && argument.is_none() {
             patterns.extend(by_name());
         }
         meaning(patterns)
     }
+}
+
+fn is_name(segment: &str) -> bool {
+    !segment.is_empty() && !segment.contains(['*', '?'])
 }
 
 fn domain(host: &str) -> String {

@@ -140,16 +140,21 @@ impl Pass<'_> {
         for directory in
             to_path(&workspace.real).ancestors().skip(1).filter(|directory| *directory != to_path(&home.real))
         {
-            if project::holds_policy(directory) {
-                let layer = survey.layer(&ProjectFiles::of(directory), false);
-                outer_contracts.extend(layer.good_contract());
-                enclosing.push((project::root(&path_text(directory)), agents.book(&[&layer], &[])));
-            } else {
+            let holds_policy = project::holds_policy(directory);
+            if !holds_policy {
                 survey.inputs.extend(project::MARKERS.map(|marker| directory.join(marker)));
+            }
+            if holds_policy || project::is_checkout(directory) {
+                let root = project::root(&path_text(directory));
+                let layer = survey.layer(&ProjectFiles::of(directory), false);
+                let remembered = [survey.remembered(&places.project_rules(&project::identity(&root.real)))];
+                root.real.hash(&mut survey.hasher);
+                outer_contracts.extend(layer.good_contract());
+                enclosing.push((root, agents.book(&[&layer], &remembered, false)));
             }
         }
 
-        let book = agents.book(&[&user, &own], &remembered);
+        let book = agents.book(&[&user, &own], &remembered, true);
         let declares = |layer: &Layer| {
             layer.agents.iter().flat_map(|file| file.content()).any(|file| file.sections.contains_key("plan"))
         };
@@ -167,7 +172,7 @@ impl Pass<'_> {
         protection.paths.extend(own_directories(places).map(|directory| (directory, Protected::Governing)));
         (&workspace.real, workspace.ignores_case, &home.real, is_trusted, &protection.paths).hash(&mut hasher);
         let policy = Policy {
-            without_project: (!own.is_empty()).then(|| agents.book(&[&user], &remembered)),
+            without_project: (!own.is_empty()).then(|| agents.book(&[&user], &remembered, true)),
             shell_paths: settings.content().is_none_or(|settings| settings.shell.paths),
             hash: format!("{:016x}", hasher.digest()).into(),
             workspace,

@@ -59,9 +59,14 @@ impl<'a> Survey<'a> {
         is_trusted: bool,
         broken: &mut Vec<Broken>,
     ) -> Option<Arc<Version<T>>> {
-        let version = Some(self.note(shelf, path)).filter(|version| version.exists())?;
-        let given = path_text(path);
-        let real = real_path(&Disk, &given).filter(|real| *real != given);
+        let version = self.note(shelf, path);
+        // A file that is missing could be planted through the target of its linked directory.
+        if version.exists() || path.parent().is_some_and(Path::is_symlink) {
+            let given = path_text(path);
+            let real = real_path(&Disk, &given).filter(|real| *real != given);
+            let kind = if governs == Governs::WorkspacePaths { Protected::Contract } else { Protected::Governing };
+            self.protection.paths.extend(real.into_iter().chain([given.into()]).map(|path| (path, kind)));
+        }
         if let Some(fault) = &version.fault {
             // A stranger's link could have any secret quoted as the offending text.
             let message = if !is_trusted && fault.line > 0 && path.ancestors().take(2).any(Path::is_symlink) {
@@ -73,9 +78,7 @@ impl<'a> Survey<'a> {
             self.report.problems.push(message.clone());
             broken.push(Broken { message, governs, has_last_good: version.good.is_some() });
         }
-        let protected = if governs == Governs::WorkspacePaths { Protected::Contract } else { Protected::Governing };
-        self.protection.paths.extend(real.into_iter().chain([given.into()]).map(|path| (path, protected)));
-        Some(version)
+        version.exists().then_some(version)
     }
 
     /// A file whose absence is the strictest state, so that it need not stop any call when it is broken.

@@ -31,6 +31,8 @@ pub(crate) struct Judge<'a> {
     pub root: &'a Root,
     pub home: &'a Root,
     pub role: Role,
+    /// If set, it speaks only of the paths outside this workspace.
+    pub beyond: Option<&'a Root>,
     pub call: &'a Call,
     pub kind: ToolKind,
     pub uses_contract: bool,
@@ -59,6 +61,10 @@ impl<'a> Judge<'a> {
 
     /// `is_own` is false for a deed that can only tighten.
     pub fn judge(&self, deed: &'a Deed, is_own: bool, on_winner: impl FnMut(&'a Entry)) -> Option<Finding<'a>> {
+        if self.beyond.is_some() {
+            let Deed::Touch(touch) = deed else { return None };
+            return self.bounded(self.touch(touch, false));
+        }
         let mut found = match deed {
             Deed::Tool => self.tool(is_own),
             Deed::Run(command) => self.command(command, is_own, on_winner),
@@ -68,7 +74,9 @@ impl<'a> Judge<'a> {
             Deed::TouchUnknown(usage) if is_own => self.touch_unknown(*usage),
             Deed::Change { .. } | Deed::TouchUnknown(_) => Strictest::default(),
             Deed::Fetch(Some(address)) => self.by_rules(Category::Web, Subject::Url(address), is_own, Decision::Ask),
-            Deed::Fetch(None) => self.unknown(Category::Web, "the URL does not parse", false),
+            Deed::Fetch(None) => {
+                self.unknown(Category::Web, "the URL does not parse, or clients differ on what it means", false)
+            }
             Deed::Unknown(Unknown { why, firm }) => self.unknown(Category::Command, why, *firm),
         };
         let writes = match deed {
@@ -81,6 +89,11 @@ impl<'a> Judge<'a> {
         if writes && self.kind == ToolKind::Command {
             found.add(self.write_guard());
         }
+        self.bounded(found)
+    }
+
+    /// What counts of a finding in this judge's role.
+    fn bounded(&self, found: Strictest<'a>) -> Option<Finding<'a>> {
         match self.role {
             Role::Own => found.0,
             Role::Bound { via, .. } => found

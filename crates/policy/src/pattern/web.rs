@@ -30,6 +30,12 @@ impl Address {
         })
     }
 
+    /// Whether clients or servers differ on which host or directory `text` names.
+    pub fn is_ambiguous(text: &str) -> bool {
+        let target = text.split(['?', '#']).next().unwrap_or_default().to_lowercase().replace("%2e", ".");
+        target.contains('\\') || ["..%2f", "..%5c", "%2f..", "%5c..", "..;"].iter().any(|step| target.contains(step))
+    }
+
     /// The file that a `file:` URL names.
     pub fn file(&self) -> Option<String> {
         let path = self.path.split('?').next().filter(|_| self.scheme == "file")?;
@@ -69,6 +75,8 @@ pub struct Site {
     /// `None` is the scheme's default port.
     port: Option<Wildcard>,
     path: Wildcard,
+    /// It also matches the URLs that most servers would answer alike.
+    is_wide: bool,
 }
 
 impl Site {
@@ -95,18 +103,31 @@ impl Site {
             scheme: Wildcard::parse(&scheme.to_lowercase()),
             port: port.map(Wildcard::parse),
             path: Wildcard::parse(&decode_unreserved(path)),
+            is_wide: tightens,
         };
         Ok((Wildcard::parse(&format!("{wild}{name}")), site))
     }
 
     pub fn matches(&self, address: &Address) -> bool {
-        self.scheme.matches(&address.scheme)
+        let is_scheme = match &*address.scheme {
+            "http" if self.is_wide && self.scheme.matches("https") => true,
+            "file" if !self.is_wide && !self.scheme.is_exact() => false,
+            scheme => self.scheme.matches(scheme),
+        };
+        let is_alike = || {
+            let path = crate::normalise(address.path.split('?').next().unwrap_or_default());
+            self.path.matches(&path) || self.path.matches(&(path + "/"))
+        };
+        is_scheme
             && self.port.as_ref().map_or(address.has_default_port, |port| port.matches(&address.port))
-            && self.path.matches(&address.path)
+            && (self.path.matches(&address.path) || (self.is_wide && is_alike()))
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.scheme.overlaps(&other.scheme) && self.path.overlaps(&other.path)
+        let ways = |site: &Self| [site.path.clone(), Wildcard::new(site.path.head().trim_end_matches('/'), [""])];
+        let is_wide = self.is_wide || other.is_wide;
+        (is_wide || self.scheme.overlaps(&other.scheme))
+            && ways(self)[usize::from(self.is_wide)].overlaps(&ways(other)[usize::from(other.is_wide)])
     }
 
     pub fn sample(&self, host: &str, gap: &str) -> String {
