@@ -37,8 +37,8 @@ pub fn beneath<'a>(directory: &str, path: &'a str, ignores_case: bool) -> Option
     let folds_alike = || {
         head.eq_ignore_ascii_case(directory) || (!head.is_ascii() && head.to_lowercase() == directory.to_lowercase())
     };
-    let is_same = head == directory || (ignores_case && folds_alike());
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }.filter(|_| is_same)
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+    (head == directory || (ignores_case && folds_alike())).then_some(rest)
 }
 
 pub fn parent(path: &str) -> &str {

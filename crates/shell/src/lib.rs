@@ -20,7 +20,8 @@ pub fn analyse(text: &str, setting: Setting) -> Vec<Step> {
     walk::Walker::new(text, setting).analyse(text)
 }
 
-/// Runs the parser alone and says whether it accepts `text`: the floor that a benchmark compares [`analyse`] with.
+/// Runs the parser alone on all of `text`, and says whether it accepts it: what a benchmark compares [`analyse`]
+/// with. It has none of the limits, so it is not for text that may be hostile.
 pub fn parses(text: &str) -> bool {
-    syntax::parse(text).1.is_ok()
+    syntax::parse(text, limits::DEPTH).1.is_ok()
 }

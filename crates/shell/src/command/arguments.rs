@@ -11,19 +11,6 @@ use crate::walk::{Place, UNKNOWN_SCRIPT, Walker, is_harmless};
 use crate::words::{HOLE, NAME, Value, Word, has_hole};
 use crate::{Access, Effect, Standing, Step};
 
-/// What makes an option worth hiding in a value that the text computes.
-const HARMFUL: Roles = Roles::of(&[
-    Role::Write,
-    Role::Remove,
-    Role::Program,
-    Role::Script,
-    Role::Sed,
-    Role::Awk,
-    Role::Variable,
-    Role::Command,
-    Role::Unseen,
-]);
-const BEYOND_READING: Roles = Roles::of(&[Role::Changes, Role::Exceeds, Role::Method]);
 pub const HIDDEN_OPTION: &str = "an argument that the text computes could be an option that writes or starts something";
 
 /// Whether a format for `printf` may hold `%n`, which sets the variable that an argument names.
@@ -34,6 +21,12 @@ fn may_assign(format: &Word) -> bool {
         || conversions.split('%').skip(1).any(|rest| rest.trim_start_matches(is_modifier).starts_with('n'))
 }
 
+/// After a kind of object, such as `pod`, a hole is taken for a name.
+fn may_be_secret(resource: &Word, is_first: bool) -> bool {
+    let is_secret = |kind: &str| ["secret", "secrets"].iter().any(|secret| kind.eq_ignore_ascii_case(secret));
+    is_first && resource.literal().is_none() || resource.text.split([',', '/', '.']).any(is_secret)
+}
+
 impl<'a> Call<'a, '_> {
     pub(super) fn value(&self, argument: &Argument) -> Option<Word<'a>> {
         let word = self.words.get(argument.word)?;
@@ -42,6 +35,10 @@ impl<'a> Call<'a, '_> {
 
     pub(super) fn values(&self, role: Role) -> impl Iterator<Item = Word<'a>> {
         self.parsed.arguments.iter().filter(move |one| one.roles.has(role)).filter_map(|one| self.value(one))
+    }
+
+    pub(super) fn operands(&self) -> impl Iterator<Item = &Argument> + Clone {
+        self.parsed.arguments.iter().filter(|one| one.is_operand)
     }
 
     fn is_reader(&self) -> bool {
@@ -108,8 +105,8 @@ impl Walker<'_> {
     fn doubts(&mut self, call: &Call, draft: &Draft) {
         let possible = call.program.possible;
         match (call.parsed.hidden, call.parsed.unlisted.filter(|_| call.is(Role::Closed))) {
-            (Some(at), _) if possible.meets(HARMFUL) => self.unknown(call.words[at].span.clone(), HIDDEN_OPTION),
-            (Some(_), _) if possible.meets(BEYOND_READING) => self.change(call, "", false, draft),
+            (Some(at), _) if possible.meets(Roles::HARMFUL) => self.unknown(call.words[at].span.clone(), HIDDEN_OPTION),
+            (Some(_), _) if possible.meets(Roles::BEYOND_READING) => self.change(call, "", false, draft),
             // In a dry run, it may be the option that undoes the dry run.
             (_, Some(at)) => {
                 let option = call.words[at].text.split('=').next().unwrap_or_default();
@@ -133,7 +130,7 @@ impl Walker<'_> {
             Role::Remove => self.file(Access::Remove, value, whole, &writing(self)),
             Role::Execute => self.file(Access::Execute, value, false, &Standing::Covered),
             Role::Destination => {
-                let sources = call.parsed.arguments.iter().filter(|one| one.is_operand && !one.roles.has(role));
+                let sources = call.operands().filter(|one| !one.roles.has(role));
                 self.destination(value, sources.filter_map(|one| call.words.get(one.word)), whole);
             }
             Role::Revision => {
@@ -152,11 +149,7 @@ impl Walker<'_> {
                 self.file(if packs { Access::Write } else { Access::Read }, value, false, &Standing::Covered);
             }
             Role::Resource
-                if value
-                    .text
-                    .to_ascii_lowercase()
-                    .split([',', '/', '.'])
-                    .any(|kind| matches!(kind, "secret" | "secrets")) =>
+                if may_be_secret(value, call.operands().next().is_some_and(|first| first.word == argument.word)) =>
             {
                 self.change(call, &value.text, false, draft);
             }
@@ -259,7 +252,7 @@ impl Walker<'_> {
     /// A request reads if its method is GET, which fields turn into POST, or if it is a GraphQL query.
     fn request(&mut self, call: &Call, draft: &Draft) {
         let is_get = |method: Word| ["GET", "HEAD"].iter().any(|safe| method.text.eq_ignore_ascii_case(safe));
-        let mut operands = call.parsed.arguments.iter().filter(|one| one.is_operand).filter_map(|one| call.value(one));
+        let mut operands = call.operands().filter_map(|one| call.value(one));
         let endpoint = operands.next().unwrap_or_default().text;
         if endpoint.contains("://") && !endpoint.starts_with("https://api.github.com/") {
             self.change(call, "", false, draft);

@@ -1,7 +1,7 @@
 //! The one option parser: clusters, `--x=y`, abbreviations and `--`, for whatever program the table describes.
 
 use crate::programs::{self, Program, Role, Roles, Switch, Takes};
-use crate::words::{Word, has_hole};
+use crate::words::{NAME, Word, has_hole};
 
 /// The roles that an option has only where it is surely itself.
 const SAFER: Roles = Roles::of(&[Role::Reads, Role::Stops, Role::Neutral]);
@@ -55,7 +55,7 @@ pub fn parse(program: &'static Program, path: &str, words: &[Word]) -> Parsed {
 
 impl Parser<'_, '_> {
     fn read(&mut self, path: &str) {
-        let (mut operands, mut ended, mut after_unlisted) = (0, false, false);
+        let (mut operands, mut ended, mut is_open) = (0, false, false);
         while let Some(word) = self.words.get(self.at) {
             let skipped = usize::from(self.parsed.traits.has(Role::First));
             let next = self.program.operands(self.parsed.chosen.0).roles.get(operands + skipped).copied();
@@ -68,17 +68,24 @@ impl Parser<'_, '_> {
             }) {
                 return self.parsed.tail = tail.map(|roles| (self.at, roles));
             }
-            let (start, follows_unlisted) = (self.at, std::mem::take(&mut after_unlisted));
+            let (start, was_open) = (self.at, std::mem::take(&mut is_open));
             if is_option && text == "--" {
-                // An option that is not listed may take this word as its value.
-                ended = !follows_unlisted;
+                // The option before it may take this word as its value.
+                ended = !was_open;
             } else if is_option || self.is_bare_cluster(text) {
-                after_unlisted = !self.read_option(text) && !text.contains('=');
+                let is_listed = self.read_option(text);
+                // A value that expands to nothing leaves the option to take the next word.
+                is_open = !is_listed && !text.contains('=') || self.at > start && self.words[self.at].splits;
+                if self.value_may_displace(start) {
+                    self.parsed.hidden.get_or_insert(self.at);
+                }
             } else if ended || !self.read_keyword(text) {
                 if let Some(roles) = tail.filter(|roles| !(roles.has(Role::Environment) && text.contains('='))) {
                     return self.parsed.tail = Some((self.at, roles));
                 }
-                if !ended && word.may_hide_option() {
+                let may_be_keyword = self.program.keywords.is_some_and(|roles| roles.meets(Roles::BEYOND_READING))
+                    && word.text.starts_with(NAME);
+                if !ended && (word.may_hide_option() || may_be_keyword) {
                     self.parsed.hidden.get_or_insert(self.at);
                 }
                 let roles = if tail.is_some() { Role::Environment.into() } else { Roles::NONE };
@@ -95,6 +102,22 @@ impl Parser<'_, '_> {
             }
             self.at += 1;
         }
+    }
+
+    /// Whether the value of the option at `start` may be several words or none, where an operand's place matters.
+    fn value_may_displace(&self, start: usize) -> bool {
+        let value = &self.words[self.at];
+        (value.may_shift() || self.at > start && value.splits && value.text.len() == 1)
+            && self.program.operands(0).all().meets(Roles::BEYOND_READING.without(Role::Command.into()))
+    }
+
+    /// Whether `word` is an option by which a reader does more than read.
+    fn is_harmful_option(&self, word: &Word) -> bool {
+        let mut alone = Parser { words: std::slice::from_ref(word), at: 0, parsed: Parsed::default(), ..*self };
+        if word.text.starts_with('-') && word.text != "--" {
+            alone.read_option(&word.text);
+        }
+        alone.parsed.arguments.iter().any(|one| one.roles.meets(Roles::BEYOND_READING))
     }
 
     fn is_bare_cluster(&self, text: &str) -> bool {
@@ -161,7 +184,7 @@ impl Parser<'_, '_> {
 
     /// Reads `of=FILE`, `+o NAME` or `+nightly`, and says whether it did.
     fn read_keyword(&mut self, text: &str) -> bool {
-        if !self.program.has_keywords {
+        if self.program.keywords.is_none() {
             return false;
         }
         let (name, value) = text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
@@ -183,7 +206,10 @@ impl Parser<'_, '_> {
             Takes::Two => 1 + usize::from(attached.is_none()),
         };
         let mut value = attached.filter(|_| following == 0);
-        if following > 0 && self.at + following < self.words.len() {
+        // Some version of the program may take no value here, so a value that means nothing hides no option.
+        let is_idle = !switch.roles.meets(Roles::VALUES) && !self.program.wraps();
+        let taken = self.words.get(self.at + following).filter(|_| following > 0);
+        if taken.is_some_and(|word| !(is_idle && following == 1 && self.is_harmful_option(word))) {
             (self.at, value) = (self.at + following, Some(0));
         } else if switch.roles.has(Role::Suffix) && self.words.get(self.at + 1).is_some_and(|next| next.text.is_empty())
         {
@@ -211,11 +237,16 @@ impl Parser<'_, '_> {
         let skipped = usize::from(traits.has(Role::First));
         let given = arguments.iter().filter(|argument| argument.is_operand).count();
         let count = skipped + given + usize::from(traits.has(Role::Last));
+        let stand_in = arguments.iter().find(|one| one.roles.has(Role::First)).map(|one| one.word);
         let mut names_files = false;
         for (argument, index) in arguments.iter_mut().filter(|argument| argument.is_operand).zip(skipped..) {
             (argument.roles, argument.option) = (operands.role(index, count), *option);
+            // BSD's programs read no option after an operand, such as the `-e` of `sed SCRIPT -e x`.
+            if stand_in.is_some_and(|option| argument.word < option) && index == skipped {
+                argument.roles |= operands.role(0, count);
+            }
             // A word that splits may also fill the places after its own.
-            if self.words[argument.word].may_shift() && operands.repeated.is_none() {
+            if self.words[argument.word].may_shift() {
                 argument.roles |= operands.role(index + 1, count + 1).without(Roles::TAILS);
             }
             names_files |= argument.roles.meets(Roles::FILES);

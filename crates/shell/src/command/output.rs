@@ -2,6 +2,7 @@
 
 use super::options::Argument;
 use super::{Call, Draft};
+use crate::limits;
 use crate::programs::{Role, Roles};
 use crate::walk::{Input, Walker};
 use crate::words::{HOLE, NAME, NUMBER, Value, Word, passes_for_name};
@@ -21,7 +22,12 @@ fn laid_out(layout: &str) -> Option<Value> {
 
 /// The words that `echo` or `printf` is given, about which only a plain `echo` keeps to what they say.
 fn echoed(call: &Call) -> Value {
-    let words = call.words.iter().map(Word::value).fold(Value::hole(NUMBER), |all, word| all.or_part_of(&word));
+    let words = call
+        .words
+        .iter()
+        .take(limits::HINTS)
+        .map(Word::value)
+        .fold(Value::hole(NUMBER), |all, word| all.or_part_of(&word));
     let is_plain = call.path == "echo" && !call.words.iter().any(|word| word.text.contains('-'));
     if is_plain && call.words.len() == 1 { words } else { words.obscured() }
 }
@@ -40,8 +46,7 @@ impl Walker<'_> {
         if let Some(layout) = call.parsed.arguments.iter().rfind(|one| one.roles.has(Role::Layout)) {
             return if layout.option == "--oneline" { laid_out("%h %s") } else { laid_out(&call.value(layout)?.text) };
         }
-        let operands = || call.parsed.arguments.iter().filter(|one| one.is_operand);
-        let files = operands().filter(|one| one.roles.meets(Roles::FILES)).map(|one| call.words.get(one.word));
+        let files = call.operands().filter(|one| one.roles.meets(Roles::FILES)).map(|one| call.words.get(one.word));
         let files = || files.clone().map(|file| if file.is_none_or(Word::may_shift) { 2 } else { 1 }).sum::<usize>();
         if call.is(Role::Counts) {
             // Each file of several, and each file of `wc`, is named beside its count.
@@ -51,7 +56,7 @@ impl Walker<'_> {
             return is_bare.then(|| Value::hole(NUMBER));
         }
         if call.is(Role::Names) {
-            let mut given = operands().filter_map(|one| call.words.get(one.word));
+            let mut given = call.operands().filter_map(|one| call.words.get(one.word));
             return given.all(|word| passes_for_name(&word.text)).then(|| Value::hole(NAME));
         }
         let Input::Pipe(Some(lines)) = &self.place.input else { return None };

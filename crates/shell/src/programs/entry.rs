@@ -9,10 +9,10 @@ pub struct Program {
     options: Vec<Switch>,
     /// The usual operands, then those that options choose. Of two that are chosen, the later wins.
     operands: Vec<Operands>,
-    /// The roles of all its options.
+    /// The roles of all its options and operands.
     pub possible: Roles,
-    /// Some option does not start with a dash, as `of=` and `+o` do not.
-    pub has_keywords: bool,
+    /// The roles of the options that do not start with a dash, such as `of=` and `+o`, if it has any.
+    pub keywords: Option<Roles>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +49,7 @@ impl Program {
     pub fn parse(body: &'static str) -> Result<Self, &'static str> {
         let mut program = Self { operands: vec![Operands::default()], ..Self::default() };
         program.add_lines(body)?;
+        program.possible |= program.operands.iter().fold(Roles::NONE, |all, operands| all | operands.all());
         program.options.sort_by_key(|switch| switch.name);
         program.options.dedup_by(|later, first| {
             let same = later.name == first.name;
@@ -78,10 +79,8 @@ impl Program {
             "operands" => match rest.split_once(" if ") {
                 None => self.operands[0] = Operands::parse(rest)?,
                 Some((roles, options)) => {
-                    let operands = Operands::parse(roles)?;
-                    self.possible = operands.roles.iter().fold(self.possible, |all, &roles| all | roles);
                     self.add_options(options, Roles::NONE, self.operands.len());
-                    self.operands.push(operands);
+                    self.operands.push(Operands::parse(roles)?);
                 }
             },
             roles => self.add_options(rest, Roles::parse(roles)?, 0),
@@ -95,7 +94,9 @@ impl Program {
             let endings = [("==", Takes::Two), ("=", Takes::One), ("?", Takes::Attached)];
             let marked = endings.iter().find_map(|&(ending, takes)| Some((option.strip_suffix(ending)?, takes)));
             let (name, takes) = marked.unwrap_or((option, Takes::Nothing));
-            self.has_keywords |= !name.starts_with('-');
+            if !name.starts_with('-') {
+                *self.keywords.get_or_insert_default() |= roles;
+            }
             self.options.push(Switch { name, takes, roles, operands });
         }
     }
@@ -121,11 +122,11 @@ impl Program {
     }
 
     pub fn wraps(&self) -> bool {
-        self.operands(0).roles.iter().any(|roles| roles.has(Role::Command))
+        self.operands(0).all().has(Role::Command)
     }
 
     pub fn has_subcommands(&self) -> bool {
-        self.operands(0).roles.iter().any(|roles| roles.has(Role::Subcommand))
+        self.operands(0).all().has(Role::Subcommand)
     }
 }
 
@@ -134,6 +135,10 @@ impl Operands {
         let roles = text.split_whitespace().map(|word| Roles::parse(word.trim_end_matches("...")));
         let repeated = text.split_whitespace().position(|word| word.ends_with("..."));
         Some(Self { roles: roles.collect::<Option<_>>()?, repeated })
+    }
+
+    pub fn all(&self) -> Roles {
+        self.roles.iter().fold(Roles::NONE, |all, &roles| all | roles)
     }
 
     /// The role of the operand at `index` of `count`. The roles after the repeated one go to the last operands.

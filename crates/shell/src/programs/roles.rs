@@ -149,6 +149,20 @@ impl Roles {
     /// The roles that say what one value is.
     pub const VALUES: Self = Self((1 << Role::Command as u8) - 1);
     pub const FILES: Self = Self::of(&[Role::Read, Role::Write, Role::Remove, Role::Revision]);
+    /// Those that write a file or start something.
+    pub const HARMFUL: Self = Self::of(&[
+        Role::Write,
+        Role::Remove,
+        Role::Program,
+        Role::Script,
+        Role::Sed,
+        Role::Awk,
+        Role::Variable,
+        Role::Command,
+        Role::Unseen,
+    ]);
+    /// Those by which a reader does more than read.
+    pub const BEYOND_READING: Self = Self(Self::HARMFUL.0 | Self::of(&[Role::Changes, Role::Exceeds, Role::Method]).0);
     pub const TAILS: Self = Self::of(&[Role::Command, Role::Subcommand, Role::Rest]);
 
     pub const fn of(roles: &[Role]) -> Self {

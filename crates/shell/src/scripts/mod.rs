@@ -7,7 +7,7 @@ pub use awk::awk;
 pub use sed::sed;
 
 use crate::syntax::{Cursor, is_name_byte};
-use crate::words::HOLE;
+use crate::words::{HOLE, NAME};
 
 /// The text may be a hole.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,6 +17,11 @@ pub enum Finding {
     Run(String),
     /// Reads the environment, loads code, or does something else that cannot be named.
     Exceeds,
+}
+
+fn reads_more(name: &str) -> bool {
+    matches!(name, "env" | "ENV" | "strenv" | "envsubst" | "import" | "include" | "eval" | "system")
+        || name.starts_with("load")
 }
 
 /// Whether a filter for `jq` or `yq` may read the environment or other files.
@@ -30,9 +35,7 @@ pub fn jq_reads_more(filter: &str) -> bool {
             let name = cursor.take_while(is_name_byte);
             let is_key = cursor.rest().starts_with(':')
                 && cursor.since(0)[..cursor.at - name.len()].trim_end().ends_with(['{', ',']);
-            let reads =
-                matches!(name, "env" | "ENV" | "strenv" | "envsubst" | "import" | "include" | "eval" | "system");
-            if (reads || name.starts_with("load")) && !is_field && (!is_key || name == "ENV") {
+            if reads_more(name) && !is_field && (!is_key || name == "ENV") {
                 return true;
             }
         }
@@ -41,7 +44,12 @@ pub fn jq_reads_more(filter: &str) -> bool {
             (Some('\\'), Some(open @ 0)) => *open = usize::from(cursor.next_char() == Some('(')),
             (Some('"'), Some(0)) => _ = strings.pop(),
             (_, Some(0)) => {}
-            (Some('#'), _) => return filter.contains("env") || filter.contains("ENV") || filter.contains("load"),
+            (Some(NAME), _) => return true,
+            // Where a comment ends differs between versions, so all that follows it is taken for code.
+            (Some('#'), _) => {
+                let mut names = cursor.rest().split(|c| !u8::try_from(c).is_ok_and(is_name_byte));
+                return names.any(reads_more) || cursor.rest().contains([HOLE, NAME]);
+            }
             (Some('"'), _) => strings.push(0),
             (Some('('), Some(open)) => *open += 1,
             (Some(')'), Some(open)) => *open -= 1,

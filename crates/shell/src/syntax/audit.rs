@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::{AMBIGUOUS, Cursor, Reading, is_blank, is_keyword, is_operator};
 
 #[derive(Default)]
-pub struct Audit {
+pub struct Audit<'t> {
+    skeleton: &'t str,
     /// How far the text has been checked.
     checked: usize,
     /// The bodies that must follow the next line end, each with its closing line.
@@ -18,11 +19,15 @@ pub struct Audit {
     open_comment: bool,
 }
 
-impl Audit {
+impl<'t> Audit<'t> {
+    pub fn of(skeleton: &'t str) -> Self {
+        Self { skeleton, ..Self::default() }
+    }
+
     /// Notes that `range` was read. A part that is walked again, as a loop's body is, was checked the first time.
-    pub fn read(&mut self, text: &str, range: Range<usize>, again: bool) {
+    pub fn read(&mut self, range: Range<usize>, again: bool) {
         if !again {
-            self.check_gap(text, range.start);
+            self.check_gap(range.start);
             self.checked = range.end;
         }
     }
@@ -33,8 +38,8 @@ impl Audit {
         self.had_heredoc = true;
     }
 
-    pub fn finish(mut self, text: &str, enclosed: bool) -> Reading {
-        self.check_gap(text, text.len());
+    pub fn finish(mut self, enclosed: bool) -> Reading {
+        self.check_gap(self.skeleton.len());
         let unfinished = self.heredocs.iter().any(|body| enclosed || !body.is_empty());
         if self.failed || unfinished || enclosed && (self.open_comment || self.loses_semicolon) {
             Err(AMBIGUOUS)
@@ -43,8 +48,8 @@ impl Audit {
         }
     }
 
-    fn check_gap(&mut self, text: &str, end: usize) {
-        let mut cursor = Cursor::new(text).moved_to(self.checked);
+    fn check_gap(&mut self, end: usize) {
+        let mut cursor = Cursor::new(self.skeleton).moved_to(self.checked);
         while cursor.at < end && !self.failed {
             self.failed = !self.skip_grammar(&mut cursor);
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::{INVALID, Reading};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'t> {
     pub text: &'t str,
@@ -80,8 +82,20 @@ impl<'t> Cursor<'t> {
     /// `wanted` must give one answer for all bytes that are not ASCII.
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
         let start = self.at;
-        self.at += self.rest().bytes().take_while(|&byte| wanted(byte)).count();
+        let rest = self.rest();
+        self.at += rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len());
         self.since(start)
+    }
+
+    /// The offset after the next `close` that no backslash escapes.
+    pub fn past_unescaped(mut self, close: char) -> Reading<usize> {
+        loop {
+            match self.next_char().ok_or(INVALID)? {
+                '\\' => _ = self.next_char(),
+                c if c == close => return Ok(self.at),
+                _ => {}
+            }
+        }
     }
 
     pub fn skip_blanks(&mut self) {

@@ -1,22 +1,23 @@
 //! Finds where the commands of a text are.
 //!
 //! The parser is trusted with the grammar alone. It reads some words, substitutions and heredocs differently from
-//! bash without saying so, so those are read from the source, and [`Audit`] checks that the two readings agree.
+//! bash without saying so, and is slow or overflows on deep ones. So it is given a skeleton without them, they are
+//! read from the source, and [`Audit`] checks that the two readings agree.
 
 mod audit;
 mod cursor;
-mod extent;
+mod heredoc;
+mod skeleton;
 
-use std::borrow::Cow;
 use std::panic::catch_unwind;
 
 pub use audit::Audit;
 pub use cursor::{Cursor, is_blank, is_name, is_name_byte, is_operator};
-pub use extent::{heredoc_body, substitution_length};
+pub use heredoc::Heredoc;
 pub use shuck_ast as tree;
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use crate::limits;
+pub use skeleton::{skeleton, substitution_length};
 
 /// Why a text gets a firm ask. Completes "cannot be judged: ...".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,10 @@ pub const AMBIGUOUS: Refusal = Refusal("shells and parsers read this syntax in d
 pub type Reading<T = ()> = Result<T, Refusal>;
 
 /// The commands that could be made out, and whether they are all of a valid text.
-pub fn parse(text: &str) -> (Vec<tree::Stmt>, Reading) {
+pub fn parse(text: &str, depth: usize) -> (Vec<tree::Stmt>, Reading) {
     let fuel = 10_000 + 2 * text.len();
-    let text = &*simplified(text);
     let profile = ShellProfile::native(ShellDialect::Bash);
-    match catch_unwind(|| Parser::with_limits_and_profile(text, limits::DEPTH, fuel, profile).parse()) {
+    match catch_unwind(|| Parser::with_limits_and_profile(text, depth, fuel, profile).parse()) {
         Ok(parsed) => {
             let validity = if parsed.is_ok() { Ok(()) } else { Err(INVALID) };
             (parsed.file.body.stmts, validity)
@@ -41,18 +41,12 @@ pub fn parse(text: &str) -> (Vec<tree::Stmt>, Reading) {
     }
 }
 
-/// The text with stand-ins of the same length for what trips the parser up, as only its offsets are used.
-fn simplified(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::Borrowed(text);
-    if !text.is_ascii() {
-        text = text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '%' }).collect();
-    }
-    for (awkward, stand_in) in [("\\{}", "\\%%"), ("expand_aliases", "expand-aliases")] {
-        if text.contains(awkward) {
-            text = text.replace(awkward, stand_in).into();
-        }
-    }
-    text
+/// Whether a skeleton is one simple command, in which the parser would have nothing to find.
+pub fn is_one_command(skeleton: &str) -> bool {
+    let first = skeleton.split_ascii_whitespace().next();
+    let joins = |byte| byte == b'#' || byte != b'>' && is_operator(byte);
+    !skeleton.trim_end_matches(" 2>&1").bytes().any(joins)
+        && first.is_some_and(|first| !is_keyword(first) && first != "time")
 }
 
 pub fn is_keyword(word: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::redirect::Redirections;
 use super::state::Function;
 use super::{Input, Place, Script, State, Walker};
 use crate::limits;
@@ -36,7 +37,7 @@ impl Walker<'_> {
         let before = self.state.clone();
         let start = first.span.start.offset();
         let mut cursor = script.source.moved_to(start);
-        let mut redirections = super::redirect::Redirections::of(statement);
+        let mut redirections = Redirections::of(&statement.redirects);
         let mut end = start;
         while self.read_redirection(&mut cursor, &mut redirections)? {
             end = cursor.at;

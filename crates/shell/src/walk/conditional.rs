@@ -3,6 +3,7 @@
 use super::{DATA_AS_CODE, Walker};
 use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading};
 use crate::words::{HOLE, NAME, Value, Word};
+use crate::{Command, Effect, Spelling};
 
 fn compares_numbers(operator: &str) -> bool {
     matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
@@ -35,6 +36,8 @@ impl Walker<'_> {
             let value = self.read_value(cursor)?;
             let (raw, span) = (cursor.since(from), cursor.span_from(start));
             if raw == "]]" {
+                let written = Spelling { text: cursor.since(start).into(), wrapped: 0 };
+                self.push(span, Effect::Run(Command { written, plumbing: true, ..Command::default() }));
                 return Ok(());
             }
             if raw.starts_with(['-', '\\', ']', '=', '!']) && raw.contains("\\\n") {

@@ -65,7 +65,14 @@ impl Walker<'_> {
     pub(super) fn statement(&mut self, statement: &Stmt, script: &mut Script) -> Reading {
         self.spend(16 + self.state.weight())?;
         match &statement.command {
-            Command::Simple(_) | Command::Builtin(_) | Command::Decl(_) => self.simple(statement, script)?,
+            Command::Simple(_) | Command::Builtin(_) | Command::Decl(_) => {
+                let first = statement.redirects.first().map_or(usize::MAX, |redirect| redirect.span.start.offset());
+                let mut cursor = script.source.moved_to(statement.span.start.offset().min(first));
+                if statement.negated {
+                    cursor.eat("! ");
+                }
+                self.simple(cursor.at, &statement.redirects, script)?;
+            }
             Command::Binary(_) if !statement.redirects.is_empty() => return Err(AMBIGUOUS),
             Command::Binary(binary) if is_pipe(binary.op) => self.pipeline(statement, script)?,
             Command::Binary(_) => self.and_or(statement, script)?,

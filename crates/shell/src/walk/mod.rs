@@ -62,14 +62,14 @@ pub struct Place {
 /// One text being walked.
 struct Script<'t> {
     source: Cursor<'t>,
-    audit: Audit,
+    audit: Audit<'t>,
     /// This part has been walked before.
     again: bool,
 }
 
 impl Script<'_> {
     fn was_read(&mut self, range: Range<usize>) {
-        self.audit.read(self.source.text, range, self.again);
+        self.audit.read(range, self.again);
     }
 }
 
@@ -77,7 +77,7 @@ impl<'s> Walker<'s> {
     pub fn new(text: &str, setting: Setting<'s>) -> Self {
         Self {
             setting,
-            steps: Vec::new(),
+            steps: Vec::with_capacity(5),
             state: State::default(),
             place: Place {
                 standing: Standing::Own,
@@ -115,11 +115,16 @@ impl<'s> Walker<'s> {
     pub fn script(&mut self, source: Cursor, enclosed: bool) {
         let walked = self.nested(|walker| {
             walker.spend(64 + source.text.len())?;
-            // Even an invalid text is walked, since bash runs the lines before the error.
-            let (statements, validity) = syntax::parse(source.text);
-            let mut script = Script { source, audit: Audit::default(), again: false };
-            let walked = walker.list(&statements, &mut script);
-            validity.and(walked).and(script.audit.finish(source.text, enclosed))
+            let (skeleton, skimmed) = syntax::skeleton(source.text);
+            let mut script = Script { source, audit: Audit::of(&skeleton), again: false };
+            let walked = if syntax::is_one_command(&skeleton) {
+                walker.simple(0, &[], &mut script)
+            } else {
+                // Even an invalid text is walked, since bash runs the lines before the error.
+                let (statements, validity) = syntax::parse(&skeleton, limits::DEPTH + 1 - walker.depth);
+                validity.and(walker.list(&statements, &mut script))
+            };
+            skimmed.and(walked).and(script.audit.finish(enclosed))
         });
         if let Err(refusal) = walked {
             self.refuse(source.whole_span(), refusal);

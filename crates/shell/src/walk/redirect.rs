@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Input, Script, Walker};
 use crate::Access;
-use crate::syntax::tree::{Redirect, Stmt};
-use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, heredoc_body, is_name_byte};
+use crate::syntax::tree::Redirect;
+use crate::syntax::{AMBIGUOUS, Cursor, Heredoc, INVALID, Reading, is_name_byte};
 use crate::words::{NUMBER, Value, Word, is_number};
 
 /// Longest first.
@@ -31,8 +31,8 @@ pub struct Streams {
 }
 
 impl<'a> Redirections<'a, '_> {
-    pub fn of(statement: &'a Stmt) -> Self {
-        let parsed = statement.redirects.iter();
+    pub fn of(parsed: &'a [Redirect]) -> Self {
+        let parsed = parsed.iter();
         Self { parsed, files: Vec::new(), heredocs: Vec::new(), input: None, mixes_streams: false, count: 0 }
     }
 
@@ -130,21 +130,19 @@ impl Walker<'_> {
     fn read_heredoc(&mut self, cursor: &mut Cursor, strips_tabs: bool, all: &mut Redirections) -> Reading<Input> {
         let start = cursor.at;
         self.read_value(cursor)?;
-        let delimiter = cursor.since(start);
+        let heredoc = Heredoc::new(cursor.since(start), strips_tabs)?;
         let body_start = all.parsed.find_map(Redirect::heredoc).ok_or(AMBIGUOUS)?.body.span.start.offset();
-        let (body, end) = heredoc_body(cursor.text, body_start, delimiter, strips_tabs)?;
+        let (body, end) = heredoc.body(cursor.text, body_start)?;
         self.spend(body.len())?;
         all.heredocs.push(body.start..end);
         let body = cursor.part(body);
-        if delimiter.contains(['\'', '"', '\\']) {
-            return Ok(Input::Text(body.text.into()));
-        }
-        // Bash joins lines and strips tabs before it looks for substitutions, even within quotes and comments.
-        if body.text.contains("\\\n") || strips_tabs {
-            let joined = join_lines(body.text, strips_tabs);
-            return Ok(Input::Text(self.read_expanding(Cursor::made_from(&joined, &body.whole_span()))?.into()));
-        }
-        Ok(Input::Text(self.read_expanding(body)?.into()))
+        Ok(Input::Text(if heredoc.is_quoted {
+            body.text.into()
+        } else if let Some(joined) = heredoc.joined(body.text) {
+            self.read_expanding(Cursor::made_from(&joined, &body.whole_span()))?.into()
+        } else {
+            self.read_expanding(body)?.into()
+        }))
     }
 
     pub(super) fn open(&mut self, all: &Redirections) {
@@ -173,16 +171,4 @@ impl Walker<'_> {
 /// `2`, or `2-` to move it.
 fn is_descriptor(text: &str) -> bool {
     !text.starts_with('-') && is_number(text.strip_suffix('-').unwrap_or(text))
-}
-
-fn join_lines(body: &str, strips_tabs: bool) -> String {
-    let mut joined = String::with_capacity(body.len());
-    let mut continued = false;
-    for line in body.split_inclusive('\n') {
-        let line = if strips_tabs && !continued { line.trim_start_matches('\t') } else { line };
-        continued =
-            line.ends_with('\n') && line.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count() % 2 == 1;
-        joined.push_str(if continued { &line[..line.len() - 2] } else { line });
-    }
-    joined
 }

@@ -6,8 +6,8 @@ use super::redirect::Redirections;
 use super::{Script, Walker};
 use crate::Effect;
 use crate::command::Invocation;
-use crate::syntax::tree::Stmt;
-use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_name, is_name_byte};
+use crate::syntax::tree::Redirect;
+use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_keyword, is_name, is_name_byte};
 use crate::words::{Value, Word, is_hole};
 
 /// What a command's standard input is.
@@ -25,15 +25,19 @@ fn declares(word: &Word) -> bool {
     matches!(word.raw, "export" | "declare" | "typeset" | "local" | "readonly")
 }
 
+/// Whether bash may take for a keyword or an assignment what was read as the name of a command.
+fn may_be_grammar(name: &Word) -> bool {
+    let is_split = name.raw.contains("\\\n") && (name.text.contains('=') || name.text == "time");
+    is_split || is_keyword(&name.text) && !name.raw.contains(['"', '\''])
+}
+
 impl Walker<'_> {
-    pub(super) fn simple(&mut self, statement: &Stmt, script: &mut Script) -> Reading {
-        let first = statement.redirects.first().map(|redirect| redirect.span.start.offset());
-        let mut cursor = script.source.moved_to(statement.span.start.offset().min(first.unwrap_or(usize::MAX)));
-        if statement.negated && cursor.eat("! ") {
-            cursor.skip_blanks();
-        }
+    /// Follows the simple command at `start`. `parsed` are its redirections, which say where its heredocs are.
+    pub(super) fn simple(&mut self, start: usize, parsed: &[Redirect], script: &mut Script) -> Reading {
+        let mut cursor = script.source.moved_to(start);
+        cursor.skip_blanks();
         let (start, before) = (cursor.at, self.state.clone());
-        let mut redirections = Redirections::of(statement);
+        let mut redirections = Redirections::of(parsed);
         let mut words = Vec::with_capacity(8);
         let (mut assignments, mut named, mut end) = (0, false, start);
         // The bytes from the first word to the last, and whether a redirection stands among them.
@@ -46,7 +50,7 @@ impl Walker<'_> {
                 }
                 interrupted |= !written.is_empty() && end > written.end;
                 let may_assign = !named || words.get(assignments).is_some_and(declares);
-                if may_assign && let Some((word, name, value)) = self.read_assignment(&mut cursor)? {
+                if may_assign && let Some((word, name, value)) = self.read_assignment(&mut cursor, named)? {
                     if !named {
                         self.state.set(name, value);
                         assignments += 1;
@@ -68,7 +72,7 @@ impl Walker<'_> {
         self.spend(end - start)?;
         // Which value of the variable a redirection sees differs between shells.
         let races = !named && assignments > 0 && redirections.files.iter().any(|(_, name)| name.raw.contains('$'));
-        if cursor.peek() == Some(b'(') || end == start || races {
+        if cursor.peek() == Some(b'(') || end == start || races || words.get(assignments).is_some_and(may_be_grammar) {
             return Err(AMBIGUOUS);
         }
 
@@ -102,7 +106,11 @@ impl Walker<'_> {
     }
 
     /// Reads `NAME=value` in any of its forms, if that is what stands at the cursor.
-    fn read_assignment<'t>(&mut self, cursor: &mut Cursor<'t>) -> Reading<Option<(Word<'t>, &'t str, Value)>> {
+    fn read_assignment<'t>(
+        &mut self,
+        cursor: &mut Cursor<'t>,
+        is_argument: bool,
+    ) -> Reading<Option<(Word<'t>, &'t str, Value)>> {
         let (start, mut after) = (cursor.at, *cursor);
         let name = after.take_while(is_name_byte);
         if !matches!(after.peek(), Some(b'=' | b'+' | b'[')) || !is_name(name) {
@@ -118,7 +126,13 @@ impl Walker<'_> {
         }
         *cursor = after;
         let is_array = cursor.eat("(");
-        let mut value = if is_array { self.read_array(cursor)? } else { self.read_value(cursor)? };
+        let (mut value, has_braces) =
+            if is_array { (self.read_array(cursor)?, false) } else { self.read_braced(cursor)? };
+        // Given to `declare` or its like, a word with braces is expanded and split as any other.
+        let splits = has_braces && is_argument;
+        if splits {
+            value = value.obscured();
+        }
         self.has_arrays |= is_array || element;
         if appends || element {
             let old = self.variable(name);

@@ -23,6 +23,9 @@ pub fn expand(marked: &str) -> Option<Vec<String>> {
 
 /// Whether `marked` has the makings of a brace expansion.
 pub fn may_expand(marked: &str) -> bool {
+    if !marked.contains('{') {
+        return false;
+    }
     let mut wanted = ['{', ',', '}'].into_iter().peekable();
     for (at, c, special) in characters(marked) {
         let c = if marked[at..].starts_with("..") { ',' } else { c };

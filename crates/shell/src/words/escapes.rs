@@ -1,18 +1,12 @@
 //! The backslash escapes of `$'...'`.
 
 use super::{HOLE, LAST_MARK};
-use crate::syntax::{Cursor, INVALID, Reading};
+use crate::syntax::{Cursor, Reading};
 
 /// Reads the text after `$'`, through its closing quote.
 pub fn decode(cursor: &mut Cursor) -> Reading<String> {
     let start = cursor.at;
-    loop {
-        match cursor.next_char().ok_or(INVALID)? {
-            '\'' => break,
-            '\\' => _ = cursor.next_char(),
-            _ => {}
-        }
-    }
+    cursor.at = cursor.past_unescaped('\'')?;
     let mut quoted = cursor.part(start..cursor.at - 1);
     let mut text = String::new();
     while let Some(c) = quoted.next_char() {

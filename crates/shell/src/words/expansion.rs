@@ -78,7 +78,9 @@ impl Walker<'_> {
 
     /// Reads the text after `$(`, and gives what is known of its output.
     fn read_substitution(&mut self, cursor: &mut Cursor) -> Reading<Value> {
-        let end = cursor.at + substitution_length(cursor.rest()).ok_or(INVALID)?;
+        let length = substitution_length(cursor.rest());
+        self.spend(length.unwrap_or(cursor.rest().len()))?;
+        let end = cursor.at + length?;
         let script = cursor.part(cursor.at..end);
         cursor.at = end + 1;
         Ok(self.substitution(script, true))

@@ -62,7 +62,7 @@ impl Walker<'_> {
             words.push(Word { raw: cursor.since(start), ..Word::made(text, &cursor.span_from(start)) });
             return Ok(());
         }
-        let mut marked = Marked::default();
+        let mut marked = Marked { text: String::with_capacity(128), ..Marked::default() };
         self.read_unquoted(cursor, &mut marked)?;
         self.spend(marked.text.len())?;
         let (hints, splits, raw) = (marked.hints, marked.splits, cursor.since(start));
@@ -90,10 +90,16 @@ impl Walker<'_> {
 
     /// Reads a word that is neither split nor matched against files, such as the value of an assignment.
     pub fn read_value(&mut self, cursor: &mut Cursor) -> Reading<Value> {
+        self.read_braced(cursor).map(|(value, _)| value)
+    }
+
+    /// As [`Self::read_value`], and says whether it has braces that could expand.
+    pub fn read_braced(&mut self, cursor: &mut Cursor) -> Reading<(Value, bool)> {
         let mut marked = Marked::whole();
         self.read_unquoted(cursor, &mut marked)?;
         self.spend(marked.text.len())?;
-        Ok(self.finish_value(marked))
+        let has_braces = braces::may_expand(&marked.text);
+        Ok((self.finish_value(marked), has_braces))
     }
 
     pub(super) fn finish_value(&self, mut marked: Marked) -> Value {
@@ -154,7 +160,7 @@ impl Walker<'_> {
                 Some(b'$' | b'`' | b'<' | b'>') => self.read_expansion(cursor, marked, false)?,
                 Some(byte @ (b'*' | b'?' | b'[' | b'{' | b'~')) => {
                     cursor.at += 1;
-                    marked.text.extend((marked.whole && byte != b'~').then_some('\\'));
+                    marked.text.extend((marked.whole && !matches!(byte, b'~' | b'{')).then_some('\\'));
                     marked.text.push(byte.into());
                 }
                 _ => marked.text.push_str(cursor.take_while(is_ordinary)),

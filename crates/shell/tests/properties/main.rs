@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod grammar;
+mod hostile;
 #[cfg(target_os = "linux")]
 mod oracle;
 
