@@ -19,6 +19,13 @@ fn it_writes_what_it_prints_and_offers_the_contract() {
 }
 
 #[test]
+fn lint_finds_nothing_wrong_with_what_it_writes() {
+    let scratch = Scratch::new();
+    scratch.run(&["init", "--contract"]).ok();
+    assert!(scratch.run(&["lint"]).ok().out.contains("found nothing wrong"));
+}
+
+#[test]
 fn a_running_daemon_uses_the_new_files_at_once() {
     let scratch = Scratch::new();
     assert_eq!(scratch.decide(&["git log | head"]), "ask");

@@ -1,13 +1,13 @@
 //! `find`: paths, then an expression whose primaries the table lists.
 
 use super::Draft;
-use super::arguments::HIDDEN_OPTION;
+use super::readers::HIDDEN_OPTION;
 use super::wrappers::replace;
 use crate::programs::{Program, Role, Takes};
 use crate::syntax::Reading;
 use crate::walk::Walker;
 use crate::words::{HOLE, NAME, Value, Word, has_hole, passes_for_name};
-use crate::{Access, Effect, Standing, Step};
+use crate::{Access, Effect, Step};
 
 /// After a path, stands for that path or any below it.
 pub const OR_BELOW: &str = "/\x02\x02";
@@ -21,7 +21,7 @@ impl Walker<'_> {
         let (paths, mut rest) = words.split_at(words.iter().position(is_primary).unwrap_or(words.len()));
         let here = [Word::made(".", &draft.span)];
         let paths = if paths.is_empty() { &here[..] } else { paths };
-        paths.iter().for_each(|path| self.file(Access::Read, path, true, &Standing::Covered));
+        paths.iter().for_each(|path| self.operand(Access::Read, path, true));
         let mut hidden = paths
             .iter()
             .find(|path| path.may_hide_option())
@@ -65,7 +65,7 @@ impl Walker<'_> {
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Write)) {
                 self.file(Access::Write, file, false, &self.caused_by(switch.name, draft));
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Read)) {
-                self.file(Access::Read, file, false, &Standing::Covered);
+                self.operand(Access::Read, file, false);
             }
         }
         if let Some(word) = hidden {

@@ -2,25 +2,32 @@
 
 mod arguments;
 mod builtins;
+mod call;
 mod find;
 mod options;
 mod output;
+mod paths;
+mod reach;
+mod readers;
 mod spelling;
 mod wrappers;
 
 use std::ops::Range;
 
-use options::Parsed;
-use spelling::Draft;
+use call::Call;
+pub use reach::runs_anything;
+use spelling::{Draft, join, question_to};
 
 use crate::programs::{self, Program, Role, Roles};
 use crate::syntax::Reading;
 use crate::walk::{Input, UNKNOWN_PROGRAM, Walker, is_harmless};
 use crate::words::Word;
-use crate::{Access, Effect, Standing};
+use crate::{Access, Command, Effect};
 
 const SYSTEM_DIRECTORIES: [&str; 7] =
     ["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin", "/run/current-system/sw/bin"];
+
+const WAIVED: Roles = Roles::of(&[Role::Plain, Role::Plumbing]);
 
 pub struct Invocation<'a, 't> {
     pub words: &'a [Word<'t>],
@@ -31,23 +38,6 @@ pub struct Invocation<'a, 't> {
     pub span: Range<usize>,
     /// The shell runs it, so its name may be a function or a builtin.
     pub in_shell: bool,
-}
-
-/// A known program with its arguments.
-struct Call<'a, 't> {
-    program: &'static Program,
-    /// The table's name for it, such as `git log`.
-    path: &'a str,
-    /// Those after the name.
-    words: &'a [Word<'t>],
-    parsed: Parsed,
-    in_shell: bool,
-}
-
-impl Call<'_, '_> {
-    fn is(&self, role: Role) -> bool {
-        self.parsed.traits.has(role)
-    }
 }
 
 impl Walker<'_> {
@@ -61,10 +51,10 @@ impl Walker<'_> {
             return Ok(());
         }
         let mut draft = Draft::new(self.steps.len(), span.clone());
-        self.push(span, Effect::Compound(String::new()));
+        self.push(span, Effect::Run(Command::default()));
+        let is_read = named[0].text == "read" && self.state.functions.is_empty();
         for word in prefix {
-            match word.text.strip_prefix("IFS=").filter(|_| named[0].text == "read" && self.state.functions.is_empty())
-            {
+            match word.text.strip_prefix("IFS=").filter(|_| is_read) {
                 Some(separators) => draft.separators = Some(separators.into()),
                 None => self.give_environment(word, &mut draft),
             }
@@ -115,7 +105,7 @@ impl Walker<'_> {
         // Some file systems ignore case.
         let lowercase = lowercase.filter(|lower| programs::find(name).is_none() && programs::find(lower).is_some());
         if let Some(directory) = directory {
-            self.file(Access::Execute, first, false, &Standing::Covered);
+            self.operand(Access::Execute, first, false);
             draft.certain &= SYSTEM_DIRECTORIES.contains(&directory);
         }
         draft.certain &= lowercase.is_none();
@@ -125,6 +115,8 @@ impl Walker<'_> {
         let program = match programs::identify(name).filter(|_| !name.contains(' ')) {
             _ if in_shell && self.builtin(name, arguments, draft)? => 0,
             Some((path, program)) => {
+                // `python3` is `python`, but nothing is waived for an `env2`.
+                draft.certain &= path == name || !(program.traits | program.possible).meets(WAIVED);
                 question = question_to(program, path, arguments);
                 self.known(name, path, program, arguments, in_shell, draft)?
             }
@@ -132,7 +124,7 @@ impl Walker<'_> {
                 // `git-push` is `git push`.
                 let spaced = name.contains('-').then(|| name.replacen('-', " ", 1));
                 let spaced = spaced.filter(|spaced| programs::find(spaced).is_some());
-                draft.command.bare.extend(spaced.map(|spaced| spelling::join("", &spaced, arguments)));
+                draft.command.bare.extend(spaced.map(|spaced| join("", &spaced, arguments)));
                 draft.command.stem = draft.stem_of(&first.text);
                 0
             }
@@ -164,7 +156,7 @@ impl Walker<'_> {
             return self.find(program, words, draft).map(|()| 0);
         }
         let call = Call { program, path, words, parsed: options::parse(program, path, words), in_shell };
-        if call.parsed.arguments.iter().any(|argument| argument.roles.has(Role::Directory)) {
+        if call.with(Role::Directory).is_some() {
             self.subshell(|walker| walker.dispatch(name, &call, draft))
         } else {
             self.dispatch(name, &call, draft)
@@ -204,7 +196,7 @@ impl Walker<'_> {
         // An option that is not listed may have taken this word, or the next few, as its value.
         let others = (at + 1..call.words.len()).filter(|_| call.parsed.unlisted.is_some());
         for other in others.filter(|&other| !call.words[other].text.starts_with('-')).take(2) {
-            draft.command.bare.push(spelling::join("", name, &call.words[other..]));
+            draft.command.bare.push(join("", name, &call.words[other..]));
         }
         let (mark, context) = (draft.mark(), draft.context());
         match programs::find(&path).filter(|_| !word.text.contains(' ')) {
@@ -228,53 +220,10 @@ impl Walker<'_> {
         draft.command.writes |= call.is(Role::Writes);
         draft.command.governs |= call.is(Role::Governs) && !call.is(Role::Stops);
         let is_heredoc = call.path == "cat" && call.words.is_empty() && matches!(self.place.input, Input::Text(_));
-        let is_script = call.is(Role::Plain) && call.parsed.arguments.iter().any(|one| one.roles.has(Role::Script));
+        let is_script = call.is(Role::Plain) && call.with(Role::Script).is_some();
         let is_understood = call.parsed.unlisted.is_none() || !call.is(Role::Closed);
         if (call.is(Role::Plumbing) || is_heredoc || is_script) && is_understood && !call.is(Role::Exceeds) {
             draft.needs_no_rule();
         }
     }
-}
-
-/// `--help` or `--version`, if that is all that a known program, or a known subcommand of it, is asked for.
-fn question_to(program: &Program, path: &str, words: &[Word]) -> Option<&'static str> {
-    let (last, subcommands) = words.split_last()?;
-    let is_question = last.text == "--help" || last.text == "--version" && subcommands.is_empty();
-    let switch = is_question.then(|| program.option(&last.text))?.filter(|switch| switch.roles.has(Role::Stops))?;
-    let is_known = !subcommands.iter().any(|word| word.text.contains(' '))
-        && programs::find(&spelling::join("", path, subcommands)).is_some();
-    is_known.then_some(switch.name)
-}
-
-/// Whether allowing `<prefix> *` amounts to allowing any code, as it does for `python`, `sudo` and `npx`.
-pub fn runs_anything(prefix: &str) -> bool {
-    let words: Vec<_> = prefix.split_whitespace().map(|word| Word::made(word, &(0..0))).collect();
-    let mut rest = &words[words.iter().take_while(|word| word.text.contains('=')).count()..];
-    let mut parent: Option<String> = None;
-    while let Some((first, arguments)) = rest.split_first() {
-        let found = match parent.take() {
-            Some(parent) => {
-                Some(format!("{parent} {}", first.text)).and_then(|path| Some((programs::find(&path)?, path)))
-            }
-            None => {
-                first.text.rsplit('/').next().and_then(programs::identify).map(|(path, known)| (known, path.into()))
-            }
-        };
-        let Some((program, path)) = found else { return false };
-        let parsed = options::parse(program, &path, arguments);
-        let chosen =
-            |one: &options::Argument| one.value.is_some() && one.roles.meets(Roles::of(&[Role::Execute, Role::Script]));
-        match parsed.tail {
-            _ if parsed.traits.has(Role::Stops) || parsed.arguments.iter().any(chosen) => return false,
-            Some((at, roles)) if !roles.has(Role::Rest) => {
-                (rest, parent) = (&arguments[at..], roles.has(Role::Subcommand).then_some(path));
-            }
-            _ => {
-                return program.wraps()
-                    || parsed.traits.has(Role::Runs)
-                    || program.has_subcommands() && programs::has_runner(&path);
-            }
-        }
-    }
-    false
 }

@@ -188,7 +188,9 @@ impl Parser<'_, '_> {
             return false;
         }
         let (name, value) = text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
-        let any = || self.program.option("+").filter(|_| text.starts_with('+') && !text.contains('/'));
+        // `cargo +nightly` is neutral, and `cargo +/some/path` is not.
+        let fits = |any: &Switch| text.starts_with('+') && !(any.roles.has(Role::Neutral) && text.contains('/'));
+        let any = || self.program.option("+").filter(fits);
         self.program.option(name).or_else(any).map(|switch| self.take(switch, value)).is_some()
     }
 

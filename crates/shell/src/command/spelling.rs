@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::find::OR_BELOW;
+use crate::programs::{self, Program, Role};
 use crate::words::{Word, has_hole, is_hole};
 use crate::{Command, Spelling};
 
@@ -32,6 +33,16 @@ pub fn join(prefix: &str, head: &str, words: &[Word]) -> String {
     text.extend([prefix, head]);
     words.iter().for_each(|word| text.extend([" ", &*word.text]));
     if has_hole(&text) { text.replace(OR_BELOW, "\0").replace(is_hole, "\0") } else { text }
+}
+
+/// `--help` or `--version`, if that is all that a known program, or a known subcommand of it, is asked for.
+pub fn question_to(program: &Program, path: &str, words: &[Word]) -> Option<&'static str> {
+    let (last, subcommands) = words.split_last()?;
+    let is_question = last.text == "--help" || last.text == "--version" && subcommands.is_empty();
+    let switch = is_question.then(|| program.option(&last.text))?.filter(|switch| switch.roles.has(Role::Stops))?;
+    let is_known = !subcommands.iter().any(|word| word.text.contains(' '))
+        && programs::find(&join("", path, subcommands)).is_some();
+    is_known.then_some(switch.name)
 }
 
 fn length(words: &[Word]) -> usize {

@@ -1,5 +1,7 @@
 //! Programs that run a command or a script.
 
+use super::options::Argument;
+use super::spelling::join;
 use super::{Call, Draft, Invocation};
 use crate::programs::Role;
 use crate::syntax::{Cursor, Reading};
@@ -37,8 +39,7 @@ impl Walker<'_> {
             let program = if is_inline { run(self) } else { self.subshell(run) }?;
             return Ok((1 + at + program).min(call.words.len()));
         }
-        let stem =
-            call.is(Role::Stems).then(|| draft.stem_of(&super::spelling::join("", name, &call.words[..at]))).flatten();
+        let stem = call.is(Role::Stems).then(|| draft.stem_of(&join("", name, &call.words[..at]))).flatten();
         let inner_stem = self.covered(call, draft, |walker| {
             let (first, reading) = (walker.steps.len(), walker.start(inner));
             let stem = match walker.steps.get(first).map(|step| &step.effect) {
@@ -50,7 +51,7 @@ impl Walker<'_> {
         draft.command.stem = stem.zip(inner_stem).map(|(outer, inner)| [outer, inner].join(" "));
         // An option that is not listed may have taken the first word as its value.
         if parsed.unlisted.is_some() && inner.len() > 1 {
-            draft.command.bare.push(super::spelling::join("", &inner[1].text, &inner[2..]));
+            draft.command.bare.push(join("", &inner[1].text, &inner[2..]));
         }
         Ok(0)
     }
@@ -60,7 +61,9 @@ impl Walker<'_> {
         let line = if call.is(Role::Formats) { self.line().obscured() } else { self.line() };
         let given = call.parsed.arguments.iter().rfind(|argument| argument.roles.has(Role::Placeholder));
         let placeholder = given.map(|given| given.value.map_or("{}", |from| &call.words[given.word].text[from..]));
-        let mut words = replace(&call.words[at..], placeholder.unwrap_or("\n"), &line);
+        let command = &call.words[at..];
+        let mut words =
+            placeholder.map_or_else(|| command.to_vec(), |placeholder| replace(command, placeholder, &line));
         if placeholder.is_some_and(has_hole) {
             words.iter_mut().for_each(|word| word.text = "\0".into());
         }
@@ -155,14 +158,10 @@ impl Walker<'_> {
         if !call.is(Role::Shell) && !call.is(Role::Interprets) || call.is(Role::Stops) || call.is(Role::First) {
             return;
         }
-        let is_script = |one: &&super::options::Argument| one.roles.has(Role::Script) || one.roles.has(Role::Execute);
+        let is_script = |one: &&Argument| one.roles.has(Role::Script) || one.roles.has(Role::Execute);
         let given =
             call.parsed.arguments.iter().filter(|one| one.is_operand || one.roles.has(Role::Script)).find(is_script);
-        let is_stream = |word: &Word| {
-            word.text == "-"
-                || word.text.contains("dev/") && word.text.contains(['\x01'])
-                || ["/stdin", "/fd/"].iter().any(|name| word.text.contains(name))
-        };
+        let is_stream = |word: &Word| word.text == "-" || word.text.contains("/stdin");
         match given.and_then(|given| Some((given.roles.has(Role::Script), call.words.get(given.word)?))) {
             Some((true, _)) => return,
             Some((_, file)) if file.text.contains("/fd/") || call.is(Role::Shell) && has_hole(&file.text) => {
@@ -188,7 +187,7 @@ impl Walker<'_> {
 
 /// `words` with `value` for each `placeholder`.
 pub fn replace<'a>(words: &'a [Word], placeholder: &str, value: &Value) -> Vec<Word<'a>> {
-    let replace = |word: &'a Word| match word.text.contains(placeholder) && placeholder != "\n" {
+    let replace = |word: &'a Word| match word.text.contains(placeholder) {
         true => {
             let text = word.with_globs_as_holes().replace(placeholder, &value.text).into();
             Word { text, glob: None, hints: value.hints.clone(), ..word.borrowed() }

@@ -58,6 +58,11 @@ fn join(directory: &str, path: &str) -> String {
 }
 
 impl Walker<'_> {
+    /// Reports a file that can only tighten the verdict.
+    pub fn operand(&mut self, access: Access, word: &Word, whole: bool) {
+        self.file(access, word, whole, &Standing::Covered);
+    }
+
     pub fn file(&mut self, access: Access, word: &Word, whole: bool, standing: &Standing) {
         if self.place.remote || word.text.is_empty() || self.spend(word.text.len()).is_err() {
             return;
@@ -88,7 +93,7 @@ impl Walker<'_> {
             |text: String, is_glob: bool| Word { glob: is_glob.then(|| text.clone()), ..Word::made(text, &word.span) };
         for candidate in word.value().candidates() {
             let is_glob = candidate.contains(['*', '?']);
-            self.file(access, &like(candidate, is_glob), whole, &Standing::Covered);
+            self.operand(access, &like(candidate, is_glob), whole);
         }
         let name = word.glob.clone().unwrap_or_else(|| escape(&word.text));
         let Some(directory) = word.text.split(is_hole).next().and_then(|known| known.rsplit_once('/')) else { return };
@@ -129,7 +134,7 @@ impl Walker<'_> {
         let name = |source: &'a Word| source.literal()?.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
         let names: Vec<_> = sources.map(|source| name(source).unwrap_or_default()).collect();
         let first = self.steps.len();
-        self.file(Access::Write, target, whole, &Standing::Covered);
+        self.operand(Access::Write, target, whole);
         for step in &mut self.steps[first..] {
             if let Effect::File(FileUse { target, .. }) = &mut step.effect
                 && let Target::Path(path) = target

@@ -142,12 +142,8 @@ impl Walker<'_> {
         }
         let text = [name, "=", &value.text].concat();
         let glob = value.glob.as_ref().map(|glob| [name, "=", glob].concat());
-        let word = Word {
-            glob,
-            hints: value.hints.clone(),
-            raw: cursor.since(start),
-            ..Word::made(text, &cursor.span_from(start))
-        };
+        let (raw, span) = (cursor.since(start), cursor.span_from(start));
+        let word = Word { glob, splits, hints: value.hints.clone(), raw, ..Word::made(text, &span) };
         Ok(Some((word, name, value)))
     }
 
