@@ -1,7 +1,7 @@
 //! `sed`, whose `w`, `r` and `e` commands and flags write, read and run.
 
 use super::Finding;
-use crate::syntax::Cursor;
+use crate::syntax::{Cursor, is_blank, is_name_byte};
 use crate::words::{HOLE, NAME, NUMBER};
 
 /// None if the script cannot be read with certainty.
@@ -21,12 +21,14 @@ pub fn sed(script: &str) -> Option<Vec<Finding>> {
             '{' | '}' | '=' | 'd' | 'D' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' | 'F' => {}
             'l' | 'q' | 'Q' => _ = cursor.take_while(|byte| byte == b' ' || byte.is_ascii_digit()),
             '#' => _ = line(&mut cursor),
-            // GNU ends a label at a blank or `;`, and BSD at the line's end, so this reading finds the most.
+            // Where a label ends differs between versions, so only a plain one is read. BSD takes the whole line.
             ':' | 'b' | 't' | 'T' | 'v' => {
-                cursor.take_while(|byte| matches!(byte, b' ' | b'\t'));
-                let label = cursor.take_while(|byte| !byte.is_ascii_whitespace() && byte != b';');
-                let rest = line(&mut cursor.clone());
-                if label.contains('#') || rest.ends_with('\\') {
+                cursor.take_while(is_blank);
+                cursor.take_while(|byte| is_name_byte(byte) || matches!(byte, b'-' | b'.'));
+                cursor.take_while(is_blank);
+                cursor.take_while(|byte| byte == b'}');
+                let is_ended = matches!(cursor.peek(), None | Some(b';' | b'\n'));
+                if !is_ended || line(&mut cursor.clone()).ends_with('\\') {
                     return None;
                 }
             }
