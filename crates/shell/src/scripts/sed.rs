@@ -25,8 +25,7 @@ pub fn sed(script: &str) -> Option<Vec<Finding>> {
             ':' | 'b' | 't' | 'T' | 'v' => {
                 cursor.take_while(is_blank);
                 cursor.take_while(|byte| is_name_byte(byte) || matches!(byte, b'-' | b'.'));
-                cursor.take_while(is_blank);
-                cursor.take_while(|byte| byte == b'}');
+                cursor.take_while(|byte| is_blank(byte) || byte == b'}');
                 let is_ended = matches!(cursor.peek(), None | Some(b';' | b'\n'));
                 if !is_ended || line(&mut cursor.clone()).ends_with('\\') {
                     return None;

@@ -6,6 +6,7 @@ use super::{AMBIGUOUS, Cursor, Reading, is_blank, is_keyword, is_operator};
 
 #[derive(Default)]
 pub struct Audit<'t> {
+    source: &'t str,
     skeleton: &'t str,
     /// How far the text has been checked.
     checked: usize,
@@ -20,8 +21,8 @@ pub struct Audit<'t> {
 }
 
 impl<'t> Audit<'t> {
-    pub fn of(skeleton: &'t str) -> Self {
-        Self { skeleton, ..Self::default() }
+    pub fn of(source: &'t str, skeleton: &'t str) -> Self {
+        Self { source, skeleton, ..Self::default() }
     }
 
     /// Notes that `range` was read. A part that is walked again, as a loop's body is, was checked the first time.
@@ -30,6 +31,11 @@ impl<'t> Audit<'t> {
             self.check_gap(range.start);
             self.checked = range.end;
         }
+    }
+
+    /// The end of the furthest part that was read.
+    pub fn end(&self) -> usize {
+        self.checked
     }
 
     /// Notes a heredoc of the part that was read last.
@@ -62,6 +68,7 @@ impl<'t> Audit<'t> {
                 cursor.at += 1;
                 self.loses_semicolon |= self.had_heredoc;
             }
+            Some(b' ') if self.source.as_bytes().get(cursor.at) != Some(&b' ') => return false,
             Some(b' ' | b'\t' | b'&' | b'|' | b'(' | b')') => cursor.at += 1,
             Some(b'\n') => {
                 cursor.at += 1;

@@ -45,7 +45,7 @@ pub fn parse(text: &str, depth: usize) -> (Vec<tree::Stmt>, Reading) {
 pub fn is_one_command(skeleton: &str) -> bool {
     let first = skeleton.split_ascii_whitespace().next();
     let joins = |byte| byte == b'#' || byte != b'>' && is_operator(byte);
-    !skeleton.trim_end_matches(" 2>&1").bytes().any(joins)
+    !skeleton.trim_end_matches(" >&1").bytes().any(joins)
         && first.is_some_and(|first| !is_keyword(first) && first != "time")
 }
 

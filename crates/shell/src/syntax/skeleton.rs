@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{AMBIGUOUS, Cursor, Heredoc, INVALID, Reading, is_blank, is_operator};
+use super::{AMBIGUOUS, Cursor, Heredoc, INVALID, Reading, is_blank, is_keyword, is_operator};
 use crate::limits;
 
 /// Means nothing to the grammar.
@@ -58,6 +58,8 @@ impl<'t> Skimmer<'t> {
     /// Skims to the end of the text or, in a substitution, through its `)`.
     fn script(&mut self) -> Reading {
         let (mut open, mut heredocs, mut prefixes) = (Vec::new(), Vec::new(), 0);
+        // Until the first keyword or parenthesis, a word after a word is an argument, which the parser need not see.
+        let (mut is_flat, mut after_word) = (true, false);
         loop {
             self.cursor.skip_blanks();
             let start = self.cursor.at;
@@ -67,7 +69,13 @@ impl<'t> Skimmer<'t> {
                 self.cursor.take_while(|byte| byte != b'\n');
                 self.hide(start + 1..self.cursor.at, FILLER);
             } else if !self.cursor.at_word_end() {
-                match self.word()? {
+                let word = self.word()?;
+                is_flat &= !is_keyword(word) && word != "time" && self.cursor.peek() != Some(b'(');
+                if std::mem::replace(&mut after_word, true) && is_flat {
+                    self.hide(start..self.cursor.at, b' ');
+                    continue;
+                }
+                match word {
                     "case" if starts_command(&self.cursor.text[..start]) => open.push(Open::Case),
                     "esac" => _ = open.pop_if(|last| *last == Open::Case),
                     "time" | "coproc" => prefixes += 1,
@@ -75,11 +83,13 @@ impl<'t> Skimmer<'t> {
                     "expand_aliases" => self.hide(start..self.cursor.at, FILLER),
                     _ => {}
                 }
-            } else if !self.cursor.eat("<<<") && self.cursor.eat("<<") {
+            } else if self.cursor.eat("<<<") {
+                after_word = false;
+            } else if self.cursor.eat("<<") {
                 heredocs.push(self.delimiter()?);
-            } else if self.cursor.at == start && !self.double_parentheses()? {
+            } else if !self.double_parentheses()? {
                 self.cursor.at += 1;
-                prefixes = 0;
+                (prefixes, after_word, is_flat) = (0, false, is_flat && byte != b'(');
                 match byte {
                     b'(' => open.push(Open::Parenthesis),
                     b')' if open.is_empty() && self.depth > 0 => return Ok(()),

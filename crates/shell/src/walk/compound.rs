@@ -93,14 +93,15 @@ impl Walker<'_> {
         let start = cursor.at;
         cursor.eat("((").then_some(()).ok_or(AMBIGUOUS)?;
         self.require_bash(cursor.span_from(start));
-        self.read_arithmetic(cursor, "))")
+        self.read_arithmetic(cursor, start, "))")
     }
 
     fn count(&mut self, count: &tree::ArithmeticForCommand, script: &mut Script) -> Reading {
         script.read(count.left_paren_span, |cursor| self.double_parentheses(cursor))?;
         self.repeat(None, &count.body, script, |_| {})?;
         // The body may have put something other than a number in a variable that the header reads.
-        self.read_arithmetic(&mut script.source.moved_to(count.first_semicolon_span.end.offset()), "))")
+        let mut header = script.source.moved_to(count.first_semicolon_span.end.offset());
+        self.read_arithmetic(&mut header, count.left_paren_span.start.offset(), "))")
     }
 
     fn branches(&mut self, branches: &tree::IfCommand, script: &mut Script) -> Reading {

@@ -126,7 +126,9 @@ impl Walker<'_> {
         // Some shells run the last stage themselves.
         self.merge(&outer.0);
         self.place.input = outer.1;
-        let span = script.source.moved_to(statement.span.end.offset()).span_from(statement.span.start.offset());
+        // The parser has not seen the last arguments.
+        let end = statement.span.end.offset().max(if script.again { 0 } else { script.audit.end() });
+        let span = script.source.moved_to(end).span_from(statement.span.start.offset());
         let pairs = texts.windows(2).filter(|_| texts.len() > 2);
         for stages in (!texts.is_empty()).then_some(&texts[..]).into_iter().chain(pairs) {
             self.push(span.clone(), Effect::Compound(stages.join(" | ")));

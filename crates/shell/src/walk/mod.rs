@@ -116,7 +116,7 @@ impl<'s> Walker<'s> {
         let walked = self.nested(|walker| {
             walker.spend(64 + source.text.len())?;
             let (skeleton, skimmed) = syntax::skeleton(source.text);
-            let mut script = Script { source, audit: Audit::of(&skeleton), again: false };
+            let mut script = Script { source, audit: Audit::of(source.text, &skeleton), again: false };
             let walked = if syntax::is_one_command(&skeleton) {
                 walker.simple(0, &[], &mut script)
             } else {

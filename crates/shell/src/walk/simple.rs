@@ -118,7 +118,7 @@ impl Walker<'_> {
         }
         let element = after.eat("[");
         if element {
-            self.read_arithmetic(&mut after, "]")?;
+            self.read_arithmetic(&mut after, start, "]")?;
         }
         let appends = after.eat("+=");
         if !appends && !after.eat("=") {
@@ -156,7 +156,7 @@ impl Walker<'_> {
                 return cursor.at_word_end().then(|| Value::any_of(elements.iter().map(Word::value))).ok_or(AMBIGUOUS);
             }
             if cursor.eat("[") {
-                self.read_arithmetic(cursor, "]")?;
+                self.read_arithmetic(cursor, cursor.at - 1, "]")?;
                 elements.push(Word::made("\0", &cursor.span_from(cursor.at)));
             } else if cursor.at_word_end() {
                 return Err(INVALID);

@@ -9,9 +9,8 @@ use crate::syntax::{AMBIGUOUS, Cursor, INVALID, Reading, is_name, is_name_byte};
 use crate::walk::{DATA_AS_CODE, Walker};
 
 impl Walker<'_> {
-    /// Reads an expression through `close`.
-    pub fn read_arithmetic(&mut self, cursor: &mut Cursor, close: &str) -> Reading {
-        let start = cursor.at;
+    /// Reads an expression through `close`. What it is part of begins at `start`.
+    pub fn read_arithmetic(&mut self, cursor: &mut Cursor, start: usize, close: &str) -> Reading {
         let mut marked = Marked { whole: true, ..Marked::default() };
         let mut depth = 0usize;
         while depth > 0 || !cursor.eat(close) {

@@ -40,11 +40,11 @@ impl Walker<'_> {
             self.read_substitution(cursor)?;
             marked.text.extend(["/dev/fd/6", "\x01"]);
         } else if cursor.eat("$((") {
-            self.nested(|walker| walker.read_arithmetic(cursor, "))"))?;
+            self.nested(|walker| walker.read_arithmetic(cursor, start, "))"))?;
             marked.text.push(NUMBER);
         } else if cursor.eat("$[") {
             self.require_bash(cursor.span_from(start));
-            self.nested(|walker| walker.read_arithmetic(cursor, "]"))?;
+            self.nested(|walker| walker.read_arithmetic(cursor, start, "]"))?;
             marked.text.push(NUMBER);
         } else if cursor.eat("$(") {
             let output = self.read_substitution(cursor)?;

@@ -19,12 +19,12 @@ impl Walker<'_> {
         let all = cursor.eat("[@]") || cursor.eat("[*]");
         let element = !all && cursor.eat("[");
         if element {
-            self.read_arithmetic(cursor, "]")?;
+            self.read_arithmetic(cursor, start, "]")?;
         }
         let lists_names = prefix == Some(b'!') && (cursor.eat("@}") || cursor.eat("*}") || all && cursor.eat("}"));
         let plain = lists_names || cursor.eat("}");
         let value = if element { self.variable(name).blurred() } else { self.variable(name) };
-        let value = if plain { value } else { self.read_operation(cursor, name, &value, quoted)? };
+        let value = if plain { value } else { self.read_operation(cursor, start, name, &value, quoted)? };
         if prefix == Some(b'!') && !lists_names {
             self.unknown(cursor.span_from(start), DATA_AS_CODE);
         }
@@ -39,21 +39,28 @@ impl Walker<'_> {
     }
 
     /// Reads from the operator in `${name...}` through the closing brace, and gives what it makes of `value`.
-    fn read_operation(&mut self, cursor: &mut Cursor, name: &str, value: &Value, quoted: bool) -> Reading<Value> {
-        let start = cursor.at;
+    fn read_operation(
+        &mut self,
+        cursor: &mut Cursor,
+        start: usize,
+        name: &str,
+        value: &Value,
+        quoted: bool,
+    ) -> Reading<Value> {
         let colon = cursor.eat(":");
         let operator = cursor.next_char().ok_or(INVALID)?;
         // What is left of a text that has a dash may start with it.
         let any_part = if value.is_known() && !value.text.contains('-') { value.blurred() } else { value.obscured() };
         if colon && !matches!(operator, '-' | '+' | '?' | '=') {
-            cursor.at = start + 1;
-            return self.read_arithmetic(cursor, "}").map(|()| any_part);
+            cursor.at -= operator.len_utf8();
+            return self.read_arithmetic(cursor, start, "}").map(|()| any_part);
         }
         let is_last_name = cursor.rest().starts_with("#*/}");
-        if operator == '@' && !cursor.peek().is_some_and(|transform| b"QEAKakUuL".contains(&transform)) {
+        let evaluates = operator == '@' && !cursor.peek().is_some_and(|transform| b"QEAKakUuL".contains(&transform));
+        let operand = self.read_operand(cursor, quoted)?;
+        if evaluates {
             self.unknown(cursor.span_from(start), DATA_AS_CODE);
         }
-        let operand = self.read_operand(cursor, quoted)?;
         let result = match operator {
             '-' | '=' | '?' => value.or_part_of(&operand),
             '+' => operand.blurred(),
@@ -64,7 +71,7 @@ impl Walker<'_> {
             _ => return Err(AMBIGUOUS),
         };
         if operator == '=' {
-            self.assign(name, result.clone(), cursor.span_from(start - name.len().min(start)));
+            self.assign(name, result.clone(), cursor.span_from(start));
         }
         Ok(result)
     }
