@@ -89,10 +89,7 @@ fn explain<'a>(
     let mut deciding = None;
     for (action, finding) in actions.iter().zip(findings).filter_map(|(action, found)| Some((action, found.0?))) {
         let weight = weight(&finding, action);
-        if deciding.is_none_or(|(heaviest, _)| weight > heaviest) {
-            deciding = Some((weight, (finding, parts.len())));
-        }
-        parts.push(Part {
+        let part = Part {
             action: action.act(),
             subject: action.subject(panel.call, &panel.locator).into_owned(),
             span: action.span.clone(),
@@ -100,7 +97,14 @@ fn explain<'a>(
             source: finding.source,
             rule: finding.rule.cloned(),
             reason: finding.words(),
-        });
+        };
+        // After `cd ..` a file is judged by two routes, which mostly lead to one place.
+        if parts.last() != Some(&part) {
+            parts.push(part);
+        }
+        if deciding.is_none_or(|(heaviest, _)| weight > heaviest) {
+            deciding = Some((weight, (finding, parts.len() - 1)));
+        }
     }
     (deciding.map(|(_, deciding)| deciding), parts)
 }

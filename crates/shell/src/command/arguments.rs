@@ -28,6 +28,7 @@ impl Walker<'_> {
         let mut is_harmless = true;
         let mut scanned = false;
         for argument in &call.parsed.arguments {
+            self.spend(1)?;
             let here = || (argument.word == usize::MAX).then(|| Word::made(".", &draft.span));
             let value = call.value(argument).or_else(here);
             for role in argument.roles.iter() {
@@ -84,7 +85,10 @@ impl Walker<'_> {
                 let ends = |signal: &Word| matches!(&*signal.text, "EXIT" | "0" | "INT" | "TERM" | "HUP");
                 self.defer(value, "", !call.words[argument.word + 1..].iter().all(ends));
             }
-            Role::Variable => self.set_by_name(value, self.field(call, argument, draft)),
+            Role::Variable => {
+                self.spend(call.parsed.arguments.len() + self.state.weight())?;
+                self.set_by_name(value, self.field(call, argument, draft));
+            }
             Role::Format if call.words.len() > argument.word + 1 && may_assign(value) => {
                 self.unknown(value.span.clone(), "its format could set a variable");
             }

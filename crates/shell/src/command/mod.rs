@@ -172,6 +172,7 @@ impl Walker<'_> {
                 self.conclude(name, call, draft);
                 self.run_input(call, draft);
                 self.output = self.output_of(call);
+                self.spend(self.output.as_ref().map_or(0, |output| output.text.len()))?;
                 Ok(0)
             }
         }

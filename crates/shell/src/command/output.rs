@@ -69,7 +69,9 @@ impl Walker<'_> {
     pub(super) fn line(&self) -> Value {
         match &self.place.input {
             Input::Pipe(Some(lines)) if !self.state.blind => lines.blurred(),
-            Input::Text(text) => Value::any_of(text.lines().map(Value::known)).obscured(),
+            Input::Text(text) => {
+                Value::any_of(text[..text.floor_char_boundary(limits::HINT)].lines().map(Value::known)).obscured()
+            }
             _ => Value::unknown(),
         }
     }

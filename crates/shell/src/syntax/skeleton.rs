@@ -13,7 +13,7 @@ const FILLER: u8 = b'%';
 /// Bash takes no more on one line.
 const MAX_HEREDOCS: usize = 16;
 /// The parser recurses on `time` and `coproc` without counting.
-const MAX_PREFIXES: usize = 4;
+const MAX_PREFIXES: usize = 16;
 
 /// The text with filler in place of all that the grammar does not depend on, so that every offset stays the same.
 pub fn skeleton(text: &str) -> (String, Reading) {
@@ -51,13 +51,14 @@ const fn starts_part(byte: u8) -> bool {
 }
 
 const fn is_plain(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !starts_part(byte) && !is_operator(byte) && !matches!(byte, b'{' | b'}')
+    byte.is_ascii_graphic() && !starts_part(byte) && !is_operator(byte) && !matches!(byte, b'{' | b'}' | b'[' | b']')
 }
 
 impl<'t> Skimmer<'t> {
     /// Skims to the end of the text or, in a substitution, through its `)`.
     fn script(&mut self) -> Reading {
         let (mut open, mut heredocs, mut prefixes) = (Vec::new(), Vec::new(), 0);
+        let mut groups = 0usize;
         // Until the first keyword or parenthesis, a word after a word is an argument, which the parser need not see.
         let (mut is_flat, mut after_word) = (true, false);
         loop {
@@ -78,6 +79,8 @@ impl<'t> Skimmer<'t> {
                 match word {
                     "case" if starts_command(&self.cursor.text[..start]) => open.push(Open::Case),
                     "esac" => _ = open.pop_if(|last| *last == Open::Case),
+                    "{" => groups += 1,
+                    "}" => groups = groups.saturating_sub(1),
                     "time" | "coproc" => prefixes += 1,
                     // It would make the parser expand aliases.
                     "expand_aliases" => self.hide(start..self.cursor.at, FILLER),
@@ -89,7 +92,7 @@ impl<'t> Skimmer<'t> {
                 heredocs.push(self.delimiter()?);
             } else if !self.double_parentheses()? {
                 self.cursor.at += 1;
-                (prefixes, after_word, is_flat) = (0, false, is_flat && byte != b'(');
+                (after_word, is_flat) = (false, is_flat && byte != b'(');
                 match byte {
                     b'(' => open.push(Open::Parenthesis),
                     b')' if open.is_empty() && self.depth > 0 => return Ok(()),
@@ -98,7 +101,7 @@ impl<'t> Skimmer<'t> {
                     _ => {}
                 }
             }
-            if open.len() > limits::DEPTH || heredocs.len() > MAX_HEREDOCS || prefixes > MAX_PREFIXES {
+            if open.len().max(groups) > limits::DEPTH || heredocs.len() > MAX_HEREDOCS || prefixes > MAX_PREFIXES {
                 return Err(limits::TOO_DEEP);
             }
         }
@@ -112,20 +115,22 @@ impl<'t> Skimmer<'t> {
 
     fn word(&mut self) -> Reading<&'t str> {
         let start = self.cursor.at;
+        if ["{", "}", "[[", "]]"].iter().any(|keyword| self.cursor.eat(keyword)) && !self.cursor.at_word_end() {
+            self.cursor.at = start;
+        }
         loop {
             self.cursor.take_while(is_plain);
             let from = self.cursor.at;
-            if self.cursor.at_word_end() {
+            if self.cursor.peek() == Some(b'(') && self.cursor.since(start).ends_with(['?', '*', '+', '@', '!']) {
+                self.inside(1, |skimmer| skimmer.through(b')'))?;
+            } else if self.cursor.at_word_end() {
                 return Ok(self.cursor.since(start));
-            }
-            let is_continuation = self.cursor.eat("\\\n");
-            if !is_continuation && !self.part(false)? {
+            } else if self.cursor.eat("\\\n") {
+                continue;
+            } else if !self.part(false)? {
                 self.cursor.next_char();
             }
-            let is_keyword = matches!(self.cursor.since(start), "{" | "}") && self.cursor.at_word_end();
-            if !is_continuation && !is_keyword {
-                self.hide(from..self.cursor.at, FILLER);
-            }
+            self.hide(from..self.cursor.at, FILLER);
         }
     }
 

@@ -133,6 +133,9 @@ impl Walker<'_> {
     pub fn destination<'a>(&mut self, target: &Word, sources: impl Iterator<Item = &'a Word<'a>>, whole: bool) {
         let name = |source: &'a Word| source.literal()?.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
         let names: Vec<_> = sources.map(|source| name(source).unwrap_or_default()).collect();
+        if self.spend(names.iter().map(|name| 32 + name.len()).sum()).is_err() {
+            return;
+        }
         let first = self.steps.len();
         self.operand(Access::Write, target, whole);
         for step in &mut self.steps[first..] {

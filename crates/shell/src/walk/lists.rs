@@ -1,10 +1,10 @@
 //! Lists, `&&`, `||` and pipelines.
 
 use super::{Input, Script, State, Walker};
-use crate::Effect;
 use crate::syntax::tree::{BinaryOp, Command, Stmt, StmtTerminator};
 use crate::syntax::{AMBIGUOUS, Reading};
 use crate::words::Value;
+use crate::{Effect, limits};
 
 /// The operands of a chain of the `wanted` operators, each with the operator before it. The tree leans left and may
 /// be a thousand deep, so this does not recurse.
@@ -113,8 +113,12 @@ impl Walker<'_> {
         let outer = (self.state.clone(), self.place.input.clone());
         for (operator, stage) in chain(statement, is_pipe) {
             if let Some(operator) = operator {
-                self.place.input =
-                    Input::Pipe(self.output.take().filter(|_| operator == BinaryOp::Pipe).map(Into::into));
+                self.place.input = Input::Pipe(
+                    self.output
+                        .take()
+                        .filter(|lines| operator == BinaryOp::Pipe && lines.text.len() <= limits::HINT)
+                        .map(Into::into),
+                );
             }
             self.state.clone_from(&outer.0);
             reading = reading.and(self.statement(stage, script));

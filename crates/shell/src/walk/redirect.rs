@@ -69,6 +69,9 @@ impl Walker<'_> {
         if cursor.at_word_end() || cursor.peek() == Some(b'#') {
             return Err(INVALID);
         }
+        if variable.is_some() || descriptor.len() > 1 {
+            self.require_bash(cursor.span_from(start));
+        }
         if let Some(name) = variable {
             self.assign(name, Value::hole(NUMBER), cursor.span_from(start));
         }

@@ -127,6 +127,7 @@ impl State {
             .iter()
             .map(|(name, value)| name.len() + value.text.len() / 16 + 4 * value.hints.len())
             .sum();
-        variables + self.functions.iter().map(|function| 16 + function.name.len()).sum::<usize>()
+        let directories: usize = self.directories("").map(|directory| directory.len() / 4).sum();
+        variables + directories + self.functions.iter().map(|function| 16 + function.name.len()).sum::<usize>()
     }
 }

@@ -51,6 +51,7 @@ impl Walker<'_> {
             marked.push_value(&output, quoted);
         } else if cursor.eat("${") {
             self.nested(|walker| walker.read_parameter(cursor, marked, quoted))?;
+            marked.fears_braces |= cursor.since(start + 2).contains('{');
         } else if !quoted && cursor.eat("$'") {
             self.require_bash(cursor.span_from(start));
             marked.text.push(QUOTES);
@@ -66,7 +67,7 @@ impl Walker<'_> {
             if joined.at > cursor.at && (name.is_empty() || joined.peek().is_some_and(is_name_byte)) {
                 return Err(AMBIGUOUS);
             }
-            marked.loose_dollar |= !quoted && matches!(joined.peek(), Some(b'{' | b',' | b'}'));
+            marked.fears_braces |= !quoted && matches!(joined.peek(), Some(b'{' | b',' | b'}'));
             match name {
                 "" => marked.text.push_str("\\$"),
                 "@" => marked.push_many(&self.variable("@")),

@@ -14,8 +14,8 @@ pub struct Marked {
     pub text: String,
     pub hints: Vec<String>,
     pub splits: bool,
-    /// It holds a `$` that brace expansion could join to the text after it.
-    pub loose_dollar: bool,
+    /// It holds an expansion that brace expansion, which comes first, could cut up or join to the text after it.
+    pub fears_braces: bool,
     /// Expansions are not split, as in the value of an assignment.
     pub whole: bool,
 }
@@ -75,7 +75,7 @@ impl Walker<'_> {
         }
         if !has_braces {
             push_fields(&self.expand_tilde(&marked.text, name.map_or(0, |name| name.len() + 1)), &mut like, words);
-        } else if marked.loose_dollar {
+        } else if marked.fears_braces {
             return Err(AMBIGUOUS);
         } else if let Some(copies) =
             (marked.text.len() <= limits::VALUE).then(|| braces::expand(&marked.text)).flatten()
@@ -144,6 +144,8 @@ impl Walker<'_> {
                         // The digits before it would become a descriptor.
                         Some('\n') if matches!(cursor.peek(), Some(b'<' | b'>')) => return Err(AMBIGUOUS),
                         Some('\n') => {}
+                        // Bash may drop it.
+                        None if cursor.text.contains('\n') => return Err(AMBIGUOUS),
                         escaped => marked.text.extend(['\\', escaped.unwrap_or('\\')]),
                     }
                 }
@@ -157,7 +159,11 @@ impl Walker<'_> {
                     cursor.at += 1;
                     self.read_quoted(cursor, marked, Some(b'"'))?;
                 }
-                Some(b'$' | b'`' | b'<' | b'>') => self.read_expansion(cursor, marked, false)?,
+                Some(b'$' | b'`' | b'<' | b'>') => {
+                    // A `~` is expanded first, so no slash can come to it from here.
+                    marked.text.extend(marked.text.ends_with('~').then_some(QUOTES));
+                    self.read_expansion(cursor, marked, false)?;
+                }
                 Some(byte @ (b'*' | b'?' | b'[' | b'{' | b'~')) => {
                     cursor.at += 1;
                     marked.text.extend((marked.whole && !matches!(byte, b'~' | b'{')).then_some('\\'));

@@ -27,7 +27,7 @@ const NESTINGS: &[(&str, &str)] = &[
     ("if ", "; then :; fi"), ("while ", "; do :; done"), ("for x in a b; do ", "; done"), ("case a in a) ", ";; esac"),
     ("case $(", ") in a) esac"), ("f() { ", "; }; f"), ("[[ $(", ") ]]"), ("eval ", ""), ("env ", ""), ("sudo ", ""),
     ("xargs ", ""), ("find -exec ", ""), ("time ", ""), ("coproc ", ""), ("ssh a ", ""), ("$(: ')'; ", ")"),
-    ("$(cat <<E\n", "\nE\n)"), ("x[$(", ")]=1"), ("$\"$(", ")\""), ("time time time time ( ", " )"), ("$(( (", ") ))"), ("(( $(", ") ))"),
+    ("$(cat <<E\n", "\nE\n)"), ("x[$(", ")]=1"), ("$\"$(", ")\""), ("time ( ", " )"), ("time\n", ""), ("case a in +(", ")) esac"), ("$(( (", ") ))"), ("(( $(", ") ))"),
 ];
 
 #[test]
@@ -49,6 +49,8 @@ fn work_that_multiplies_is_refused() {
     for text in [&doubling, "f() { f; f; }; f", "x='eval $x; eval $x'; eval \"$x\"; f() { f | f & }; f"] {
         assert!(is_refused(text), "{text}");
     }
+    assert!(is_refused(&format!("read{}", " a".repeat(20_000))));
+    assert!(is_refused(&format!("x=({})", "{ ".repeat(20_000))));
     assert!(is_refused(&"a;".repeat(60_000)));
     assert!(is_refused(&"a".repeat(5 << 20)));
 }
