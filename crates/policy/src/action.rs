@@ -79,10 +79,9 @@ impl Touch {
         Self { usage, glob: None, spots: vec![Spot { path, by_name_only: false }] }
     }
 
-    /// Adds a path with all that it holds. If `as_contents`, a directory stands or falls with a file inside it.
+    /// Adds a path with all that it holds. If `as_contents`, it stands or falls with a file inside it.
     fn add_whole(&mut self, path: Located, as_contents: bool) {
         let inside = matches!(path.node, Node::Directory | Node::Missing).then(|| path.join(ANY_FILE));
-        let as_contents = as_contents && path.node == Node::Directory;
         self.spots.push(Spot { path, by_name_only: as_contents });
         self.spots.extend(inside.map(|path| Spot { path, by_name_only: !as_contents }));
     }
@@ -175,8 +174,11 @@ fn lower_file(file: FileUse, locator: &Locator, doubts: &mut Vec<Unknown>) -> De
         Access::Execute => Use::Execute,
     };
     let mut touch = Touch { usage, glob: None, spots: Vec::with_capacity(1) };
-    let mut add = |path: &str| match locator.locate(path) {
-        path if file.whole => touch.add_whole(path, true),
+    let mut add = |given: &str| match locator.locate(given) {
+        path if file.whole => {
+            let is_directory = path.node == Node::Directory || path.node == Node::Missing && given.ends_with('/');
+            touch.add_whole(path, is_directory);
+        }
         path => touch.spots.push(Spot { path, by_name_only: false }),
     };
     match file.target {

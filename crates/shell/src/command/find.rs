@@ -61,7 +61,11 @@ impl Walker<'_> {
                 self.execute(values, paths, switch.name, switch.roles.has(Role::Directory), draft)?;
             } else if switch.roles.has(Role::Remove) {
                 let standing = self.caused_by(switch.name, draft);
-                paths.iter().for_each(|path| self.file(Access::Remove, path, true, &standing));
+                for path in paths {
+                    // The slash marks it as a directory, even if an earlier command has yet to make it.
+                    let directory = path.literal().map(|name| Word::made([name, "/"].concat(), &path.span));
+                    self.file(Access::Remove, directory.as_ref().unwrap_or(path), true, &standing);
+                }
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Write)) {
                 self.file(Access::Write, file, false, &self.caused_by(switch.name, draft));
             } else if let Some(file) = values.first().filter(|_| switch.roles.has(Role::Read)) {
