@@ -193,6 +193,8 @@ impl Walker<'_> {
     fn alias(&mut self, words: &[Word]) -> bool {
         for word in words {
             match word.text.split_once('=') {
+                // The body of a heredoc would be read from where the alias is used.
+                Some((_, value)) if value.contains("<<") => self.unknown(word.span.clone(), CHANGES_READING),
                 Some((name, _)) => self.defer(&word.tail(name.len() + 1), " $_", true),
                 None if has_hole(&word.text) => self.inline_script(word),
                 None => {}

@@ -157,17 +157,18 @@ impl Walker<'_> {
         let (copies, again) = (self.copies, script.again);
         let exact = values.len() == words.len() && words.iter().all(|word| word.glob.is_none() && !word.splits);
         self.copies *= values.len();
-        let reading = values.into_iter().try_for_each(|value| {
+        let mut walk_with = |walker: &mut Self, value: Value| {
             let enter = |walker: &mut Self| walker.assign(name, value.clone(), span.clone());
             if exact {
-                enter(self);
-                self.leavable(|walker| walker.list(&each.body.stmts, script))?;
+                enter(walker);
+                walker.leavable(|walker| walker.list(&each.body.stmts, script))?;
             } else {
-                self.repeat(None, &each.body, script, enter)?;
+                walker.repeat(None, &each.body, script, enter)?;
             }
             script.again = true;
             Ok(())
-        });
+        };
+        let reading = self.leavable(|walker| values.into_iter().try_for_each(|value| walk_with(walker, value)));
         (self.copies, script.again) = (copies, again);
         reading
     }

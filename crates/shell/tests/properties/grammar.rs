@@ -48,6 +48,15 @@ const RULES: &[(&str, &[&str])] = &[
         "f() { %set%; %leave%; %set%; }; f; %list%", "f() { %list%; } %redirect%; %move%; f", "[[ %test% ]]", "[ %test% ]",
         "(( %sum% ))", "let %'sum%", "coproc { %list%; }", "select %name% in a; do %list%; done <<< 1",
     ]),
+    ("flow", &[
+        "%change%", "%change%; %flow%", "%flow%; %flow%", "%program% && %flow%", "%change% || %flow%", "! %change% && %flow%",
+        "if %program%; then %flow%; else %flow%; fi", "for %name% in %file% %file%; do %flow%; %leave%; %flow%; done",
+        "for %name% in %file% %file%; do %leave%; done", "say | while read -r y; do %flow%; done", "( %flow% )",
+        "while read -r y; do %flow%; %leave%; done < <(say)", "case a in a) %flow%;& b) %flow%;; esac", "%flow% | ok",
+        "f() { %flow%; %leave%; %flow%; }; %flow%; f %file%", "{ %flow%; } %redirect%", "eval %'flow%", "%use%; %flow%",
+    ]),
+    ("change", &["%name%=%file%", "%name%=%file%", "%move%", "%set%"]),
+    ("use", &["ok \"$%name%\" > \"$%name%\"", "ok $%name% > %file%"]),
     ("leave", &["break", "continue", "return", "ok && break", "fail || continue", "break 2", "ok && return", "exit"]),
     ("test", &["-n %word%", "%word% == %word%", "%word% -eq 1", "-v %word%", "a =~ %word%", "! -f %word% && %word%"]),
     ("sum", &["1", "1 + 2", "%name%", "$%name%", "%name% = 2", "%name%++", "%sum%, %sum%", "(%sum%) * 2", "$(%list%)",
@@ -107,7 +116,9 @@ pub fn script(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let calm = if rng.u8(..3) == 0 { 25 } else { u32::MAX };
     let symbols_left = rng.u32(10..60);
-    Maker { rng, calm, symbols_left }.expand("%list%; %list%")
+    // The second kind is about what is known of variables and the directory after branches and loops.
+    let start = if rng.bool() { "%list%; %list%" } else { "x=c; %flow%; %use%" };
+    Maker { rng, calm, symbols_left }.expand(start)
 }
 
 impl Maker {
