@@ -118,8 +118,7 @@ impl Walker<'_> {
             target.span = cursor.span_from(start);
             if duplicates && is_descriptor(&target.text) {
                 self.streams.rebound |= is_output && !matches!(&*target.text, "1" | "2");
-            } else if duplicates
-                && target.literal().is_none_or(|name| name.contains(['$', '`', '<', '>', '\\', '"', '\'']))
+            } else if duplicates && target.literal().is_none_or(|name| name.contains(|c| "$`<>\\\"'~*?[{".contains(c)))
             {
                 // Bash expands the file name of `>&` a second time.
                 self.unknown(target.span, super::DATA_AS_CODE);
