@@ -72,7 +72,14 @@ impl Walker<'_> {
         self.spend(end - start)?;
         // Which value of the variable a redirection sees differs between shells.
         let races = !named && assignments > 0 && redirections.files.iter().any(|(_, name)| name.raw.contains('$'));
-        if cursor.peek() == Some(b'(') || end == start || races || words.get(assignments).is_some_and(may_be_grammar) {
+        // The parser takes the `{fd}>` of a compound command for a command of its own.
+        let is_stray = words.is_empty() && cursor.since(start).starts_with('{');
+        if cursor.peek() == Some(b'(')
+            || end == start
+            || is_stray
+            || races
+            || words.get(assignments).is_some_and(may_be_grammar)
+        {
             return Err(AMBIGUOUS);
         }
 
