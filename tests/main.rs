@@ -19,6 +19,7 @@ mod inbox;
 mod init;
 mod install;
 mod limits;
+mod readme;
 mod reload;
 mod sandbox;
 mod scratch;

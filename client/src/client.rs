@@ -16,8 +16,8 @@ use crate::{Connection, Error};
 
 /// For a call that does not wait for a person.
 const DEADLINE: Duration = Duration::from_secs(30);
-/// Paths are filtered in batches of this size, well within one message.
-const BATCH_BYTES: usize = 256 << 10;
+/// Paths are filtered in batches of this size, since other callers wait while the daemon decodes one.
+const BATCH_BYTES: usize = 64 << 10;
 
 /// Clones share the connection, and can make calls at the same time. When the daemon stops, make a new client.
 #[derive(Clone)]

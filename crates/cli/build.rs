@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::write(format!("{scripts}/lib{library}.so"), "GROUP(-l:libm.a -l:libc.a -l:libgcc_eh.a -l:libgcc.a)")?;
     }
     println!("cargo::rustc-link-arg-bins=-L{scripts}");
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    println!("cargo::rustc-link-arg-bins=-static");
+    println!("cargo::rustc-link-arg-bins=-no-pie");
     Ok(())
 }
 

@@ -144,7 +144,8 @@ impl Pass<'_> {
             if !holds_policy {
                 survey.inputs.extend(project::MARKERS.map(|marker| directory.join(marker)));
             }
-            if holds_policy || project::is_checkout(directory) {
+            // A checkout around the home directory is a system's configuration, not a project.
+            if holds_policy || (project::is_checkout(directory) && !to_path(&home.real).starts_with(directory)) {
                 let root = project::root(&path_text(directory));
                 let layer = survey.layer(&ProjectFiles::of(directory), false);
                 let remembered = [survey.remembered(&places.project_rules(&project::identity(&root.real)))];
