@@ -12,7 +12,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let target = env::var("TARGET")?;
     let is_usual_build = target == env::var("HOST")? && env::var("CARGO_ENCODED_RUSTFLAGS")?.is_empty();
-    if !(is_usual_build && target.ends_with("linux-gnu") && ["libc.a", "libm.a", "libgcc_eh.a"].iter().all(is_installed)) {
+    if !(is_usual_build
+        && target.ends_with("linux-gnu")
+        && ["libc.a", "libm.a", "libgcc_eh.a"].iter().all(is_installed))
+    {
         return Ok(());
     }
     // rustc asks for these as shared libraries, so linker scripts of their names stand in for them.

@@ -34,6 +34,7 @@ struct Lane {
     are_heads: bool,
     pieces: AhoCorasick,
     by_piece: Vec<Vec<Candidate>>,
+    best_rank: u32,
 }
 
 impl Index {
@@ -60,22 +61,30 @@ impl Index {
         }
         for ((anchor, are_heads), buckets) in lanes {
             let (pieces, by_piece): (Vec<_>, Vec<_>) = buckets.into_iter().unzip();
+            let best_rank = by_piece.iter().map(|candidates| candidates[0].0).min().unwrap_or_default();
             let mut builder = AhoCorasick::builder();
             if are_heads {
                 builder.start_kind(StartKind::Anchored).kind(Some(AhoCorasickKind::ContiguousNFA));
             }
             match builder.prefilter(false).build(pieces) {
-                Ok(pieces) => index.lanes.push(Lane { anchor, are_heads, pieces, by_piece }),
+                Ok(pieces) => index.lanes.push(Lane { anchor, are_heads, pieces, by_piece, best_rank }),
                 Err(_) => index.unindexed.extend(by_piece.concat()),
             }
         }
         index.unindexed.sort_unstable();
+        index.lanes.sort_by_key(|lane| !lane.are_heads);
         index
     }
 
-    /// Gives `visit` every form that may match, in groups that are each in the order of their ranks.
-    pub fn near(&self, subject: Subject, mut visit: impl FnMut(&[Candidate])) {
-        for (lane, text) in self.lanes.iter().filter_map(|lane| Some((lane, subject.text(lane.anchor)?))) {
+    /// The lowest rank among the candidates that `matches` accepts.
+    pub fn best(&self, subject: Subject, matches: impl Fn(Candidate) -> bool) -> Option<u32> {
+        let best_of = |candidates: &[Candidate], best: u32| {
+            let mut better = candidates.iter().take_while(|(rank, _)| *rank < best);
+            better.find(|candidate| matches(**candidate)).map_or(best, |(rank, _)| *rank)
+        };
+        let mut best = u32::MAX;
+        for lane in &self.lanes {
+            let Some(text) = subject.text(lane.anchor).filter(|_| lane.best_rank < best) else { continue };
             let input = Input::new(text).anchored(if lane.are_heads { Anchored::Yes } else { Anchored::No });
             // Trying a form reads the whole text, so a piece that recurs in a long one would cost its square.
             let mut seen = (!lane.are_heads && text.len() > MAX_HEAD).then(HashSet::new);
@@ -85,10 +94,10 @@ impl Index {
                 state.get_match()
             } {
                 if seen.as_mut().is_none_or(|seen| seen.insert(found.pattern())) {
-                    visit(&lane.by_piece[found.pattern()]);
+                    best = best_of(&lane.by_piece[found.pattern()], best);
                 }
             }
         }
-        visit(&self.unindexed);
+        Some(best_of(&self.unindexed, best)).filter(|best| *best != u32::MAX)
     }
 }

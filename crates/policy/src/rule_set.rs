@@ -139,16 +139,11 @@ impl RuleSet {
 
     /// The rank of the winner among the entries that `counts`.
     pub(crate) fn best_rank(&self, subject: Subject, counts: impl Fn(&Entry) -> bool) -> Option<usize> {
-        let mut best = u32::MAX;
-        self.index.near(subject, |candidates| {
-            let mut better = candidates.iter().take_while(|(rank, _)| *rank < best);
-            let found = better.find(|&&(rank, nth)| {
-                let entry = &self.entries[rank as usize];
-                entry.pattern.forms[usize::from(nth)].matches(subject) && counts(entry)
-            });
-            best = found.map_or(best, |(rank, _)| *rank);
+        let best = self.index.best(subject, |(rank, nth)| {
+            let entry = &self.entries[rank as usize];
+            entry.pattern.forms[usize::from(nth)].matches(subject) && counts(entry)
         });
-        (best != u32::MAX).then_some(best as usize)
+        best.map(|rank| rank as usize)
     }
 
     /// The same rules, for lowercased paths.
