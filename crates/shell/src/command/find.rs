@@ -12,6 +12,9 @@ use crate::{Access, Effect, Step};
 /// After a path, stands for that path or any below it.
 pub const OR_BELOW: &str = "/\x02\x02";
 
+/// Each is judged under every path, so their number is bounded.
+const MAX_NAMES: usize = 16;
+
 impl Walker<'_> {
     pub(super) fn find(&mut self, program: &Program, words: &[Word], draft: &Draft) -> Reading {
         let is_primary = |word: &Word| word.text.starts_with('-') || matches!(&*word.text, "(" | ")" | "!" | ",");
@@ -29,6 +32,7 @@ impl Walker<'_> {
             .or_else(|| paths.iter().skip(1).find(|path| path.splits && path.text.len() == 1))
             .or_else(|| rest.iter().find(|word| word.may_be_anything()));
         let mut prints_names = paths.iter().all(|path| passes_for_name(&path.text));
+        let expression = rest;
         while let Some((word, after)) = rest.split_first() {
             rest = after;
             let is_newer = word.text.len() == 8 && word.text.starts_with("-newer");
@@ -72,11 +76,34 @@ impl Walker<'_> {
                 self.operand(Access::Read, file, false);
             }
         }
+        self.named_files(paths, expression);
         if let Some(word) = hidden {
             self.unknown(word.span.clone(), HIDDEN_OPTION);
         }
         self.output = prints_names.then(|| Value::hole(NAME));
         Ok(())
+    }
+
+    /// `find . -name .env -exec cat {} +` says which files it acts on, if not where they are.
+    fn named_files(&mut self, paths: &[Word], expression: &[Word]) {
+        let has = |primaries: &[&str]| expression.iter().any(|word| primaries.contains(&&*word.text));
+        let access = match () {
+            () if has(&["-prune"]) => return,
+            () if has(&["-delete"]) => Access::Remove,
+            () if has(&["-exec", "-execdir", "-ok", "-okdir"]) => Access::Read,
+            () => return,
+        };
+        let wanted = expression.split(|word| matches!(&*word.text, "!" | "-not")).next().unwrap_or_default();
+        for name in wanted
+            .windows(2)
+            .filter(|pair| matches!(&*pair[0].text, "-name" | "-iname"))
+            .map(|pair| &pair[1])
+            .take(MAX_NAMES)
+        {
+            for (path, text) in paths.iter().filter_map(|path| path.literal().zip(name.literal())) {
+                self.operand(access, &Word::made([path, "/", text].concat(), &name.span), false);
+            }
+        }
     }
 
     fn execute(&mut self, command: &[Word], paths: &[Word], primary: &str, moves: bool, draft: &Draft) -> Reading {
