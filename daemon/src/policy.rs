@@ -14,6 +14,9 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::sockets::caller;
 use crate::{Daemon, invalid, process};
 
+/// Filtering this many takes long enough to keep other callers off a core.
+const MANY_RESULTS: usize = 500;
+
 pub struct Service(pub Arc<Daemon>);
 
 #[tonic::async_trait]
@@ -67,9 +70,24 @@ impl PolicyService for Service {
             .0
             .read(v1::Call { workspace, cwd, agent, session, parents, ..Default::default() }, caller)
             .map_err(invalid)?;
-        let filtered = self.0.aside(move |daemon| daemon.engine.filter(&asker, &paths)).await?;
+        let filtered = self.0.aside(move |daemon| {
+            let filter = || daemon.engine.filter(&asker, &paths);
+            if paths.len() < MANY_RESULTS { filter() } else { at_low_priority(filter) }
+        });
+        let filtered = filtered.await?;
         Ok(Response::new(filtered.map_err(invalid)?.into()))
     }
+}
+
+/// On a thread of its own, since a thread cannot take its priority back.
+fn at_low_priority<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let lowered = || {
+        // Elsewhere it would lower the whole process.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(lowered).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 impl Daemon {

@@ -11,7 +11,7 @@ use crate::{Disk, to_path};
 /// So that a few results in a huge directory do not pay for all of it.
 const MAX_LISTED: usize = 4096;
 
-/// Each name is as it was when it was first seen. A directory is listed when a second name in it is asked for.
+/// Each name is as it was when it was first seen. A directory is listed when a name in it is asked for after a file.
 #[derive(Default)]
 pub struct Listings(RefCell<HashMap<Box<str>, Known>>);
 
@@ -25,7 +25,8 @@ impl FileSystem for Listings {
             return node.clone();
         }
         let known = all.entry(directory.into()).or_default();
-        if known.len() == 1 {
+        // A parent may hold thousands of directories, of which a batch needs few.
+        if known.len() == 1 && known.values().all(|node| *node == Node::File) {
             known.extend(list(directory));
         }
         // What is not listed may still be there: a link, or a name in another case.
