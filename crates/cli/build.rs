@@ -1,5 +1,5 @@
 //! Links the executable statically where glibc's archives are installed. A hook runs before every tool call, and
-//! loading shared libraries would take a third of its time.
+//! loading shared libraries and relocating itself would take a third of its time.
 //!
 //! `-C target-feature=+crt-static` does the same, but a package cannot ask for it.
 
