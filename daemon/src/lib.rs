@@ -18,6 +18,7 @@ use std::time::Instant;
 use assent_engine::Engine;
 use assent_log::Log;
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tonic::Status;
 
@@ -41,6 +42,8 @@ struct Daemon {
     stopping: watch::Sender<Option<String>>,
     started: Instant,
     decisions: AtomicU64,
+    /// Its blocking threads give way to every other.
+    background: Handle,
 }
 
 impl Daemon {
@@ -49,8 +52,16 @@ impl Daemon {
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> T + Send + 'static,
     ) -> Result<T, Status> {
+        self.on(&Handle::current(), work).await
+    }
+
+    async fn on<T: Send + 'static>(
+        self: &Arc<Self>,
+        pool: &Handle,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T, Status> {
         let daemon = self.clone();
-        tokio::task::spawn_blocking(move || work(&daemon)).await.map_err(|error| Status::internal(error.to_string()))
+        pool.spawn_blocking(move || work(&daemon)).await.map_err(|error| Status::internal(error.to_string()))
     }
 
     fn stop(&self, cause: impl Into<String>) {

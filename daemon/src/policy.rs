@@ -8,6 +8,7 @@ use std::time::Instant;
 use assent_policy::{Call, Decision, InvalidCall, Verdict};
 use assent_proto::v1;
 use assent_proto::v1::policy_service_server::PolicyService;
+use tokio::runtime::Handle;
 use tokio_stream::{Stream, StreamExt};
 use tonic::{Request, Response, Status, Streaming};
 
@@ -70,24 +71,10 @@ impl PolicyService for Service {
             .0
             .read(v1::Call { workspace, cwd, agent, session, parents, ..Default::default() }, caller)
             .map_err(invalid)?;
-        let filtered = self.0.aside(move |daemon| {
-            let filter = || daemon.engine.filter(&asker, &paths);
-            if paths.len() < MANY_RESULTS { filter() } else { at_low_priority(filter) }
-        });
-        let filtered = filtered.await?;
+        let pool = if paths.len() < MANY_RESULTS { &Handle::current() } else { &self.0.background };
+        let filtered = self.0.on(pool, move |daemon| daemon.engine.filter(&asker, &paths)).await?;
         Ok(Response::new(filtered.map_err(invalid)?.into()))
     }
-}
-
-/// On a thread of its own, since a thread cannot take its priority back.
-fn at_low_priority<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let lowered = || {
-        // Elsewhere it would lower the whole process.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
-        work()
-    };
-    std::thread::scope(|scope| scope.spawn(lowered).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 impl Daemon {

@@ -10,6 +10,7 @@ use assent_proto::v1::control_service_server::ControlServiceServer;
 use assent_proto::v1::policy_service_server::PolicyServiceServer;
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
 use sd_notify::NotifyState;
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
 use tonic::server::NamedService;
 use tonic::service::{InterceptorLayer, Routes};
@@ -23,6 +24,8 @@ use crate::{Daemon, control, policy, watcher};
 /// How long the last replies have to reach their callers. Open streams would otherwise hold the daemon for ever.
 const DRAIN: Duration = Duration::from_millis(300);
 
+const MAX_THREADS: usize = 32;
+
 pub struct Options {
     pub places: Places,
     /// Whether the log also goes to standard error.
@@ -35,14 +38,22 @@ pub fn run(options: Options, on_ready: impl FnOnce()) -> Result<()> {
     let maximum = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
     // A decision takes less time than handing it to another thread, so one thread serves and slow work steps aside.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(32).build()?;
-    let outcome = runtime.block_on(serve(options, on_ready));
-    runtime.shutdown_background();
+    let runtime = Builder::new_current_thread().enable_all().max_blocking_threads(MAX_THREADS).build()?;
+    let background =
+        Builder::new_current_thread().on_thread_start(give_way).max_blocking_threads(MAX_THREADS).build()?;
+    let outcome = runtime.block_on(serve(options, background.handle().clone(), on_ready));
+    [runtime, background].into_iter().for_each(Runtime::shutdown_background);
     outcome.map(drop)
 }
 
+/// Only on Linux does a thread have a priority of its own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}
+
 /// Returns the lock, which must outlive everything else.
-async fn serve(Options { places, stderr }: Options, on_ready: impl FnOnce()) -> Result<Arc<Lock>> {
+async fn serve(Options { places, stderr }: Options, background: Handle, on_ready: impl FnOnce()) -> Result<Arc<Lock>> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut hang_up = signal(SignalKind::hangup())?;
     // A limit on the size of files would otherwise kill the daemon when its log reaches it.
@@ -53,7 +64,8 @@ async fn serve(Options { places, stderr }: Options, on_ready: impl FnOnce()) -> 
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(log.layer()))?;
     let (feed, agents, answering, stopping, decisions) = Default::default();
     let (queue, started) = (Queue::new(log.clone()), Instant::now());
-    let daemon = Arc::new(Daemon { engine, log, queue, feed, agents, answering, stopping, started, decisions });
+    let daemon =
+        Arc::new(Daemon { engine, log, queue, feed, agents, answering, stopping, started, decisions, background });
 
     let watcher = watcher::start(daemon.clone()).context("cannot start a thread")?;
     tokio::spawn(daemon.clone().keep_settling());

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use assent_config::{Listings, Places, to_bytes, to_text};
 use assent_hooks::ripgrep::Message;
 use assent_policy::hits::{Hits, Layout};
-use assent_policy::{Call, FileSystem, Node, printable};
+use assent_policy::{Call, printable};
 use serde_json::json;
 
 use crate::asker::Asker;
@@ -52,10 +52,8 @@ pub async fn run(args: Args, places: &Places) -> Result<ExitCode> {
         ensure!(args.grep || pieces.len() == 1, "the input holds NUL characters; use -0 for paths that end in one");
         ensure!(text.lines().next().and_then(Message::parse).is_none(), "the input is JSON from rg; use --rg-json");
         let (files, cwd) = (Listings::default(), if asker.cwd.is_empty() { &asker.workspace } else { &asker.cwd });
-        let exists = |path: &str| {
-            let node = if path.starts_with('/') { files.node(path) } else { files.node(&[cwd, "/", path].concat()) };
-            matches!(node, Node::File | Node::Link(_))
-        };
+        let exists =
+            |path: &str| files.holds_file(&if path.starts_with('/') { path.into() } else { [cwd, "/", path].concat() });
         Hits::parse(&text, if args.grep { Layout::Grep } else { Layout::Paths }, exists)
     };
     let filtered = evaluator.filter(&asker, &hits.paths).await?;
