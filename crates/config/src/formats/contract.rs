@@ -8,16 +8,13 @@ use assent_policy::{Axis, Contract, Decision, Entry, Owner, Rule};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Compiler, Format, MAX_RULES};
+use super::{Compiler, Format, MAX_RULES, nesting};
 use crate::fault::excerpt;
 use crate::source::MAX_FILE_BYTES;
 use crate::{Fault, Source};
 
 /// What `assent contract init` writes.
 pub const RECOMMENDED_CONTRACT: &str = include_str!("file-contract.yaml");
-
-/// The YAML scanner takes time in proportion to the depth for every token.
-const MAX_DEPTH: usize = 128;
 
 #[derive(Debug)]
 pub struct ContractFile {
@@ -104,7 +101,7 @@ impl<'de> Visitor<'de> for Clauses {
 
 impl Format for ContractFile {
     fn parse(source: &Source) -> Result<Self, Fault> {
-        check_depth(source)?;
+        nesting::check(source)?;
         let document: Option<Document> =
             serde_yaml::from_str(&source.text).map_err(|error| yaml_fault(source, &error))?;
         let document = document.unwrap_or_default();
@@ -162,17 +159,6 @@ fn keys<'a>(source: &'a Source, name: &'a str) -> impl Iterator<Item = usize> + 
         after[name.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
             && !before.trim_start().starts_with('#')
     })
-}
-
-fn check_depth(source: &Source) -> Result<(), Fault> {
-    let mut depth = 0usize;
-    for (at, bracket) in source.text.match_indices(['[', '{', ']', '}']) {
-        depth = if matches!(bracket, "[" | "{") { depth + 1 } else { depth.saturating_sub(1) };
-        if depth > MAX_DEPTH {
-            return Err(source.fault(at, format!("its brackets nest deeper than the limit of {MAX_DEPTH}")));
-        }
-    }
-    Ok(())
 }
 
 fn yaml_fault(source: &Source, error: &serde_yaml::Error) -> Fault {

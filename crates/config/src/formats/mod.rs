@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod contract;
+mod nesting;
 pub mod settings;
 #[cfg(test)]
 mod tests;
