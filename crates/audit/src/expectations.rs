@@ -48,7 +48,7 @@ impl Outcome {
             let (expected, mut call) = parse(text).map_err(fault)?;
             let parents = call.parents.iter_mut().map(|parent| &mut parent.workspace);
             for directory in parents.chain([&mut call.workspace, &mut call.cwd]) {
-                *directory = assent_policy::normalise(&Path::new(workspace).join(&directory).to_string_lossy());
+                *directory = assent_policy::normalise_from(workspace, directory);
             }
             let verdict = engine.evaluate(&call).map_err(|invalid| fault(invalid.0))?;
             if verdict.decision == expected {

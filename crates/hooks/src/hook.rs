@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use assent_config::Places;
-use assent_policy::printable;
+use assent_policy::{normalise_from, printable};
 use serde_json::Value;
 
 use crate::adapters::working_directory;
 use crate::event::{Answer, Event, Stage};
 use crate::judge::{INTERNAL_ERROR, Judge};
 use crate::process::Process;
-use crate::tool::joined;
 use crate::{Agent, payload, ruling, screening};
 
 #[derive(Clone, Debug)]
@@ -46,7 +45,7 @@ impl Hook {
         let Some(mut event) = self.agent.adapter().read(payload::read(input)?, &process)? else { return Ok(None) };
         let context = &mut event.context;
         if !context.cwd.starts_with('/') {
-            context.cwd = joined(&working_directory(), &context.cwd);
+            context.cwd = normalise_from(&working_directory(), &context.cwd);
         }
         context.agent_pid = process.id;
         context.agent = self.policy_agent.clone().unwrap_or_default();

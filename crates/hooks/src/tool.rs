@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use assent_policy::{Call, Mode, normalise};
+use assent_policy::{Call, Mode, normalise_from};
 
 use crate::event::Event;
 use crate::patch::Patch;
@@ -70,7 +70,7 @@ impl Event {
     /// The directory that the tool's relative paths start from.
     pub fn directory(&self) -> String {
         match self.tool {
-            Tool::Shell(Some(key)) => joined(&self.context.cwd, self.input.text(key)),
+            Tool::Shell(Some(key)) => normalise_from(&self.context.cwd, self.input.text(key)),
             _ => self.context.cwd.clone(),
         }
     }
@@ -173,7 +173,7 @@ impl Event {
             call.paths.push(path.into());
             // Clients fold `..` before the kernel sees a link, and few of them expand `~`.
             if path.starts_with('~') || path.split('/').any(|segment| segment == "..") {
-                call.paths.push(joined(&call.cwd, path));
+                call.paths.push(normalise_from(&call.cwd, path));
             }
         }
         // An agent in plan mode writes its plan with the ordinary tools, and knows where that may go.
@@ -191,9 +191,4 @@ fn certain(call: Call) -> Check {
 fn is_plan(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "md")
         && path.parent().is_some_and(|folder| folder.ends_with("plans"))
-}
-
-/// `path` from `directory`, with `.` and `..` folded as text.
-pub(crate) fn joined(directory: &str, path: &str) -> String {
-    normalise(&Path::new(directory).join(path).to_string_lossy())
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use crate::Decision;
-use crate::path::{Root, beneath, normalise, parent};
+use crate::path::{Root, beneath, join, normalise, parent};
 use crate::pattern::{Dialect, Pattern, Subject};
 
 /// Linux's own limits for one path.
@@ -64,7 +64,7 @@ impl Located {
 
     /// A name in this directory, taken to be missing.
     pub fn join(&self, name: &str) -> Self {
-        let join = |directory: &str| [directory.trim_end_matches('/'), "/", name].concat();
+        let join = |directory: &str| join(directory, name);
         let hops = self.hops.iter().map(|hop| join(hop)).collect();
         Self { text: join(&self.text), real: self.real.as_deref().map(join), hops, node: Node::Missing }
     }

@@ -33,7 +33,7 @@ pub use evaluate::{check_contract, evaluate};
 pub use files::{FileSystem, NoFiles, Node, real_path};
 pub use filter::filter;
 pub use panel::Context;
-pub use path::{Anchor, Place, Root, beneath, normalise, parent};
+pub use path::{Anchor, Place, Root, beneath, join, normalise, normalise_from, parent};
 pub use policy::{Broken, Governs, Policy, Rulebook};
 pub use printable::{is_hidden, printable};
 pub use protection::{ANY_FILE, CONTRACT_FILES, GOVERNING_FILES, Protected, Protection};

@@ -95,6 +95,16 @@ impl Anchor {
     }
 }
 
+/// `name` in `directory`, which may be the root.
+pub fn join(directory: &str, name: &str) -> String {
+    [directory.trim_end_matches('/'), "/", name].concat()
+}
+
+/// `path`, taken from `directory` unless it is absolute, and normalised.
+pub fn normalise_from(directory: &str, path: &str) -> String {
+    if path.starts_with('/') { normalise(path) } else { normalise(&join(directory, path)) }
+}
+
 /// An absolute path with `.`, `..` and repeated slashes folded away, by text alone.
 pub fn normalise(absolute: &str) -> String {
     let mut path = String::with_capacity(absolute.len());

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use assent_config::placeholder::is_placeholder;
 use assent_config::{Disk, Places, path_text, to_path, trust};
-use assent_policy::{CONTRACT_FILES, FileSystem, GOVERNING_FILES, Node, parent};
+use assent_policy::{CONTRACT_FILES, FileSystem, GOVERNING_FILES, Node, join, parent};
 use rustix::fs::Access;
 
 use crate::Request;
-use crate::mark::{Cause, EXCEPTION, Found, Layer, Limits, Mark, State, ancestors, join, may};
+use crate::mark::{Cause, EXCEPTION, Found, Layer, Limits, Mark, State, ancestors, may};
 
 const GOVERNS: Cause = Cause::Reason("it governs agents");
 /// Of the folders in the names of governing files, these are read only from the home directory.

@@ -141,10 +141,6 @@ pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (*path != "/").then(|| parent(path)))
 }
 
-pub(crate) fn join(directory: &str, name: &str) -> String {
-    [directory.trim_end_matches('/'), "/", name].concat()
-}
-
 /// Whether `path` is `directory` or lies beneath it.
 pub(crate) fn holds(directory: &str, path: &str) -> bool {
     beneath(directory, path, false).is_some()

@@ -8,13 +8,13 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use assent_config::{Disk, to_path, to_text};
-use assent_policy::{ANY_FILE, Axis, Call, Denies, Policy, Region, parent, real_path};
+use assent_policy::{ANY_FILE, Axis, Call, Denies, Policy, Region, join, parent, real_path};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use rustix::fs::Access;
 
 use crate::governing;
-use crate::mark::{Cause, EXCEPTION, Found, Layer, Limits, Mark, State, holds, join, may};
+use crate::mark::{Cause, EXCEPTION, Found, Layer, Limits, Mark, State, holds, may};
 
 /// Through how many links in a row a denied name is followed.
 const MAX_HOPS: u8 = 3;

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, bail};
 use assent_config::formats::contract::ContractFile;
 use assent_config::{Disk, Loaded, Places, ProjectFiles, RECOMMENDED_CONTRACT, atomic};
 use assent_engine::Engine;
-use assent_policy::{Axis, Call, Decision, Governs, check_contract, normalise, printable};
+use assent_policy::{Axis, Call, Decision, Governs, check_contract, normalise_from, printable};
 use serde_json::json;
 use strum::VariantArray;
 
@@ -133,7 +133,7 @@ fn check(loaded: &Loaded, cwd: &str, path: &str, json: bool, places: &Places) ->
             });
         writeln!(out, "{axis:8}{}  {why}", painted(decision))?;
     }
-    let absolute = normalise(&std::path::Path::new(cwd).join(path).to_string_lossy());
+    let absolute = normalise_from(cwd, path);
     if loaded.policy.workspace.relative(&absolute).is_none() {
         writeln!(out, "The path is outside the workspace, where its contract says nothing.")?;
     }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use assent_policy::hits::Layout;
+use assent_policy::normalise_from;
 use assent_shell::{Access, Effect, FileUse, Setting, Step, Target, analyse};
 
 use crate::event::Event;
 use crate::payload::Fields;
-use crate::tool::{Tool, joined};
+use crate::tool::Tool;
 
 const GREPS: [&str; 8] = ["grep", "egrep", "fgrep", "rgrep", "ugrep", "rg", "ag", "ack"];
 /// Like [`GREPS`], these print no file's line without its name, unless they have one of [`NAMELESS_OPTIONS`].
@@ -58,7 +59,7 @@ impl Search {
             // The other forms give paths from the directory that was searched.
             Tool::Grep(keys, form) => {
                 let roots = event.input.strings(keys).unwrap_or_default();
-                (form, roots.iter().chain(&[""]).map(|root| joined(&cwd, root).into()).collect())
+                (form, roots.iter().chain(&[""]).map(|root| normalise_from(&cwd, root).into()).collect())
             }
             _ => return None,
         };
@@ -106,7 +107,7 @@ impl Search {
                     if let [program, .., directory] = words.as_slice()
                         && matches!(program.as_str(), "cd" | "pushd")
                     {
-                        here = joined(&here, directory);
+                        here = normalise_from(&here, directory);
                         // Claude Code reports the directory in which the command ended, not where it started.
                         let starts = Path::new(cwd).ancestors().take_while(|start| start.starts_with(project));
                         bases.extend(starts.flat_map(|start| [start.into(), start.join(directory)]));

@@ -124,10 +124,10 @@ impl Site {
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        let ways = |site: &Self| [site.path.clone(), Wildcard::new(site.path.head().trim_end_matches('/'), [""])];
-        let is_wide = self.is_wide || other.is_wide;
-        (is_wide || self.scheme.overlaps(&other.scheme))
-            && ways(self)[usize::from(self.is_wide)].overlaps(&ways(other)[usize::from(other.is_wide)])
+        let reach = |site: &Self| {
+            if site.is_wide { Wildcard::new(site.path.head().trim_end_matches('/'), [""]) } else { site.path.clone() }
+        };
+        (self.is_wide || other.is_wide || self.scheme.overlaps(&other.scheme)) && reach(self).overlaps(&reach(other))
     }
 
     pub fn sample(&self, host: &str, gap: &str) -> String {

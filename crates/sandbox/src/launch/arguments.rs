@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use assent_config::{Disk, path_text, to_bytes};
-use assent_policy::FileSystem;
+use assent_policy::{FileSystem, join};
 
 use super::order::{Order, PINS};
-use crate::mark::{holds, join};
+use crate::mark::holds;
 use crate::{Mount, Plan};
 
 /// Bubblewrap refuses more than 9,000, and the command's own count too.
