@@ -104,6 +104,12 @@ impl Walker<'_> {
                 self.operand(access, &Word::made([path, "/", text].concat(), &name.span), false);
             }
         }
+        for pair in wanted.windows(2).filter(|pair| matches!(&*pair[0].text, "-path" | "-ipath" | "-wholename")) {
+            pair[1]
+                .literal()
+                .into_iter()
+                .for_each(|path| self.operand(access, &Word::made(path, &pair[1].span), false));
+        }
     }
 
     fn execute(&mut self, command: &[Word], paths: &[Word], primary: &str, moves: bool, draft: &Draft) -> Reading {
